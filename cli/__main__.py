@@ -1,0 +1,5 @@
+import sys
+
+from reviewpulse.cli.main import main
+
+sys.exit(main())

@@ -1,0 +1,1 @@
+"""Reviews, their labels, and the formats in which they travel and are stored."""

@@ -1,0 +1,1 @@
+"""Text preparation, architectures, training, evaluation, serving and the shipped weights."""

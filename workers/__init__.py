@@ -1,0 +1,1 @@
+"""The Faust app, and the raising and sending of alerts."""

@@ -21,6 +21,6 @@ Counts = dict[int, dict[Cell, int]]
 
 
 @lru_cache(maxsize=1 << 16)
-def cell_of(key: bytes) -> Cell:
-    version, stars, labels = key.decode().split("\t", 2)
+def cell_of(key: str) -> Cell:
+    version, stars, labels = key.split("\t", 2)
     return Cell(version, int(stars), Labels.from_key(labels))

@@ -1,0 +1,60 @@
+"""The Redis store. Its calls raise `redis.RedisError` while Redis is down or full."""
+
+from contextlib import suppress
+
+from redis import Redis, ResponseError
+from redis.backoff import NoBackoff
+from redis.retry import Retry
+
+from reviewpulse.errors import UserError
+from reviewpulse.store import keys
+from reviewpulse.store.counts import CountReader
+from reviewpulse.store.health import Health
+from reviewpulse.store.reviews import ReviewReader
+from reviewpulse.store.writer import Writer
+
+FORMAT = 1
+DURABLE = {"appendonly": "yes", "appendfsync": "always", "maxmemory-policy": "noeviction"}
+
+
+class Store:
+    """Connects on first use. Safe to share between threads."""
+
+    def __init__(self, url: str) -> None:
+        try:
+            self.redis = Redis.from_url(
+                url, protocol=2, socket_connect_timeout=3, socket_timeout=30, retry=Retry(NoBackoff(), 1)
+            )
+        except ValueError:
+            raise UserError("REVIEWPULSE_REDIS must be a URL such as redis://:password@host:6379/0") from None
+        self.url = url
+        self.write = Writer(self.redis)
+        self.reviews = ReviewReader(self.redis)
+        self.counts = CountReader(self.redis)
+        self.health = Health(self.redis)
+
+    def check_format(self) -> None:
+        """Marks a new store with its format, and refuses one that a later release wrote."""
+        found = self.redis.get(keys.FORMAT)
+        if found is None:
+            self.redis.set(keys.FORMAT, FORMAT, nx=True)
+        elif int(found) > FORMAT:
+            raise UserError(f"the store has format {int(found)}, and this release reads {FORMAT}: upgrade reviewpulse")
+
+    def apps(self) -> list[str]:
+        """The app whose replay started last comes first."""
+        found = self.redis.zrange(keys.APPS, 0, -1, withscores=True)
+        return [app.decode() for app, _ in sorted(found, key=lambda pair: (-pair[1], pair[0]))]
+
+    def risks(self) -> list[str]:
+        """The settings under which this Redis could lose reviews that it has confirmed."""
+        info = self.redis.info()
+        found = {"appendonly": "yes" if info.get("aof_enabled") else "no"}
+        found["maxmemory-policy"] = info.get("maxmemory_policy", "unknown")
+        with suppress(ResponseError):  # managed services hide CONFIG
+            found |= self.redis.config_get("appendfsync")
+        return [
+            f"Redis has {name} {found.get(name, 'unknown')}, so it can lose counted reviews: set it to {safe}"
+            for name, safe in DURABLE.items()
+            if found.get(name) != safe
+        ]

@@ -1,0 +1,134 @@
+"""CSV, with commas, semicolons or tabs."""
+
+import csv
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from io import StringIO, TextIOWrapper
+from itertools import islice
+
+from reviewpulse.errors import UserError
+from reviewpulse.producers.files.columns import header_score, no_text_column
+from reviewpulse.producers.files.content import Content
+from reviewpulse.producers.files.options import ReadOptions
+from reviewpulse.producers.files.table import HEADER_ROWS, MAX_ROW, Batch, Fault, Table, batch_sizes
+
+_DELIMITERS = ",;\t"
+_NO_DELIMITER = "\udc00"  # in a file of one column, a comma belongs to the review
+
+csv.field_size_limit(max(csv.field_size_limit(), 2 * MAX_ROW))
+
+
+def delimited_table(content: Content, head: str, options: ReadOptions) -> Table:
+    lines = head.split("\n", HEADER_ROWS)[:HEADER_ROWS]
+    candidates = [
+        _Layout(content, next(csv.reader([line], delimiter=delimiter, skipinitialspace=True)), delimiter, number)
+        for number, line in enumerate(lines, 1)
+        for delimiter in sorted(_DELIMITERS, key=line.count, reverse=True)
+        if line.strip()
+    ]
+    if not candidates:
+        raise UserError("the file is empty")
+    # Read under the wrong delimiter, "review,text" would pass for the one name "review text".
+    named = [it for it in candidates if len(it.header) > 1 or not set(it.header[0]) & set(_DELIMITERS)]
+    layout = max(named or candidates, key=lambda candidate: header_score(candidate.header, options))
+    if not header_score(layout.header, options):
+        raise no_text_column(candidates[0].header, options)
+    if len(layout.header) == 1:
+        layout.delimiter = _NO_DELIMITER
+    return Table(content.name, "line", layout.header, layout.batches)
+
+
+def line_blocks(file: TextIOWrapper, first: int) -> Iterator[list[str]]:
+    """Whole lines, from the one numbered `first`, without ever holding an endless one."""
+    for _ in range(first - 1):
+        file.readline(MAX_ROW)
+    for size in batch_sizes(1 << 14, 1 << 18):
+        lines = StringIO(file.read(size) + file.readline(MAX_ROW)).readlines()
+        if not lines:
+            return
+        first += len(lines)
+        if len(lines[-1]) >= MAX_ROW:
+            raise UserError(f"line {first - 1} is over the limit of {MAX_ROW:,} characters a row")
+        yield lines
+
+
+@dataclass
+class _Layout:
+    content: Content
+    header: list[str]
+    delimiter: str
+    header_line: int
+
+    def batches(self, wanted: Sequence[int]) -> Iterator[Batch]:
+        first = self.header_line + 1
+        unfinished: list[str] = []
+        with self.content.text() as file:
+            for block in line_blocks(file, first):
+                rows = _Rows(self, unfinished + block, first, last=False)
+                first, unfinished = first + rows.used, rows.lines[rows.used :]
+                yield rows.batch(wanted, file.buffer.tell() / self.content.size)
+        if unfinished:
+            yield _Rows(self, unfinished, first, last=True).batch(wanted, 1)
+
+
+class _Rows:
+    """The rows in some lines. A quoted cell that runs past the last line is left for the next block."""
+
+    def __init__(self, layout: _Layout, lines: list[str], first: int, last: bool) -> None:
+        self._layout, self.lines, self._first = layout, lines, first
+        self._rows: list[list[str]] = []
+        self._positions: list[int] = []
+        self._faults: list[Fault] = []
+        self.used = 0
+        while self.used < len(lines):
+            reached_end = self._parse()
+            if reached_end and not last and sum(map(len, lines[self.used :])) < MAX_ROW:
+                break
+            if self.used < len(lines):
+                self._take_misquoted_line()
+
+    def _parse(self) -> bool:
+        """Reads up to the first row with faulty quotes, and says whether it looked at every line."""
+        skipped = self.used
+        position = start = self._first + skipped
+        rest = islice(self.lines, skipped, None)
+        reader = csv.reader(rest, delimiter=self._layout.delimiter, skipinitialspace=True, strict=True)
+        rows, positions = self._rows, self._positions
+        try:
+            for row in reader:
+                rows.append(row)
+                positions.append(position)
+                position = start + reader.line_num
+        except csv.Error:
+            pass
+        self.used = position - self._first
+        return skipped + reader.line_num == len(self.lines)
+
+    def _take_misquoted_line(self) -> None:
+        """One stray quote must not swallow the rows after it. Paired quotes were typed by the reviewer."""
+        line, position = self.lines[self.used], self._first + self.used
+        cells = line.rstrip("\n").split(self._layout.delimiter)
+        if len(cells) == len(self._layout.header) and not any(cell.count('"') % 2 for cell in cells):
+            self._rows.append(cells)
+            self._positions.append(position)
+        else:
+            self._faults.append(Fault.of(position, "a quote is misplaced or never closed", line))
+        self.used += 1
+
+    def batch(self, wanted: Sequence[int], progress: float) -> Batch:
+        header = self._layout.header
+        if set(map(len, self._rows)) != {len(header)} or header in self._rows:
+            self._square(header)
+        columns = {column: [row[column] for row in self._rows] for column in wanted}
+        return Batch(self._positions, dict(columns), progress, self._faults)
+
+    def _square(self, header: list[str]) -> None:
+        """Pads short rows, and skips the header where files were joined."""
+        rows, positions, width = [], [], len(header)
+        for row, position in zip(self._rows, self._positions, strict=True):
+            if len(row) > width and "".join(row[width:]).strip():
+                self._faults.append(Fault.of(position, f"it has {len(row)} cells, and the header {width}", row))
+            elif row != header or width == 1:
+                rows.append(row + [""] * (width - len(row)))
+                positions.append(position)
+        self._rows, self._positions = rows, positions

@@ -11,6 +11,7 @@ from reviewpulse.store import keys
 from reviewpulse.store.counts import CountReader
 from reviewpulse.store.health import Health
 from reviewpulse.store.reviews import ReviewReader
+from reviewpulse.store.sources import Sources
 from reviewpulse.store.writer import Writer
 
 FORMAT = 1
@@ -32,6 +33,7 @@ class Store:
         self.reviews = ReviewReader(self.redis)
         self.counts = CountReader(self.redis)
         self.health = Health(self.redis)
+        self.sources = Sources(self.redis)
 
     def check_format(self) -> None:
         """Marks a new store with its format, and refuses one that a later release wrote."""

@@ -6,6 +6,7 @@ FORMAT = "rp:format"
 APPS = "rp:apps"
 REJECTED = "rp:rejected"
 WORKERS = "rp:workers"
+SOURCES = "rp:sources"
 
 
 def rate(second: int) -> str:

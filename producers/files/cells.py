@@ -4,24 +4,25 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from reviewpulse.producers.files.content import UNDECODABLE
+from reviewpulse.producers.files.dates import MONTH
 from reviewpulse.review import NO_STARS
 
 BAD_STARS = -1
 MISSING = frozenset({"", "-", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NaT", "null", "NULL", "None", "<NA>", "\\N"})
 
-_STARS = re.compile(r"(\d)(?:[.,]0+)?(?: ?(?:/|of|out of) ?5(?:[.,]0)?)? ?(?:stars?|[★⭐]\ufe0f?)?", re.IGNORECASE)
+_STARS = re.compile(
+    r"(\d)(?:[.,]0+)?(?:e\+0+)?(?: ?(?:/|of|out of) ?5(?:[.,]0)?)? ?(?:stars?|[★⭐]\ufe0f?)?", re.IGNORECASE
+)
 _DRAWN_STARS = re.compile(r"([★⭐]{1,5})☆*")
 _LINKED_ID = re.compile(r"(?:reviewid=|#ReviewPlace:id=)([^&#]+)", re.IGNORECASE)
 _LOST_ID = re.compile(r"\d([.,]\d+)?[Ee]\+\d+|#[A-Z/0]+[?!]|https?://.*")  # rounded by a spreadsheet, or a link
 _WHOLE_NUMBER = re.compile(r"\d+\.0")
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]+")
 
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?"
 _YEAR = r"(?:199\d|20[0-3]\d)"
 _DATE_IN_NAME = re.compile(
-    rf"(?<![^\W_])(?:(?:\d\d?[-_. ])?{_MONTH}[-_. ]?(?:\d\d?[-_., ]+)?|(?:\d\d?[-_.]){{1,2}}|q[1-4][-_ ])?"
-    rf"{_YEAR}(?:[-_. ]?(?:q[1-4]|{_MONTH})|(?:(?:[-_.T :]| at )?\d\d){{0,5}}Z?)(?![^\W_])",
+    rf"(?<![^\W_])(?:(?:\d\d?[-_. ])?{MONTH}[-_. ]?(?:\d\d?[-_., ]+)?|(?:\d\d?[-_.]){{1,2}}|q[1-4][-_ ])?"
+    rf"{_YEAR}(?:[-_. ]?(?:q[1-4]|{MONTH})|(?:(?:[-_.T :]| at )?\d\d){{0,5}}Z?)(?![^\W_])",
     re.IGNORECASE,
 )
 _COPY_MARK = re.compile(r"^copy of |\(\d+\)|[-_ (]+copy(?:[-_ ]?\d+)?\)?(?![^\W_])", re.IGNORECASE)
@@ -66,7 +67,3 @@ def app_of_file(name: str) -> str:
     stem = _SUFFIXES.sub("", one_line(name))
     bare = _DATE_IN_NAME.sub("", _COPY_MARK.sub("", stem))
     return re.sub(r"([-_ .])[-_ .]+", r"\1", re.sub(r"\( *\)|\[ *\]", "", bare)).strip("-_ .") or "reviews"
-
-
-def is_damaged(cell: str) -> bool:
-    return not cell.isascii() and bool(UNDECODABLE.search(cell))

@@ -1,6 +1,7 @@
 """The limits that a review must keep. Whole columns are tested first, and rows only where one fails."""
 
-from reviewpulse.producers.files.cells import BAD_STARS, is_damaged
+from reviewpulse.producers.files.cells import BAD_STARS
+from reviewpulse.producers.files.content import UNDECODABLE
 from reviewpulse.producers.files.dates import UNREADABLE
 from reviewpulse.review import MAX_APP, MAX_ID, MAX_TEXT, MAX_VERSION, Reviews, iso, plausible_times
 
@@ -48,6 +49,6 @@ def _faulty_cells(name: str, cells: list[str], limit: int) -> dict[int, str]:
     try:
         joined.encode()
     except UnicodeEncodeError:
-        damaged = (row for row, cell in enumerate(cells) if is_damaged(cell))
+        damaged = (row for row, cell in enumerate(cells) if UNDECODABLE.search(cell))
         reasons |= dict.fromkeys(damaged, f"its {name} is not valid in the file's encoding (see --encoding)")
     return reasons

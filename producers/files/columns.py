@@ -30,7 +30,7 @@ _FALL_BACK = ("time", "version")  # an empty cell takes the next best column's v
 
 
 def plain(name: str) -> str:
-    return re.sub(r"[\W_]+", "", name.casefold()) or name.strip()
+    return re.sub(r"[\W_]+", "", name[:200].casefold()) or name.strip()
 
 
 _NAMES = {role: [plain(name) for name in names.split()] for role, names in _USUAL_NAMES.items()}

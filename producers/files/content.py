@@ -9,15 +9,18 @@ import sys
 import tempfile
 import weakref
 import zlib
+from collections.abc import Iterator
 from pathlib import Path
 from typing import IO
 
 from reviewpulse.errors import UserError
+from reviewpulse.producers.files.table import MAX_ROW, batch_sizes
 
 STANDARD_INPUT = Path("-")
 MAX_UNPACKED = 1 << 30
 UNDECODABLE = re.compile("[\ud800-\udfff]")
-_HEAD = 1 << 18
+LONG_LINE = "\udc01"  # stands in for a line over the limit
+_HEAD = 1 << 20
 
 # No valid text holds a lone surrogate, so the row that gets one can be told and rejected.
 codecs.register_error("reviewpulse.mark", lambda error: ("\udcff", getattr(error, "end")))  # noqa: B009
@@ -39,6 +42,10 @@ class Content:
             self._unpack()
         with self.binary() as file:
             self.size = file.seek(0, io.SEEK_END)
+        try:
+            "".encode(encoding or "utf-8")
+        except LookupError:
+            raise UserError(f"--encoding {encoding} is not a text encoding; try cp1252 or cp1256") from None
         self._declared = encoding is not None
         self._encoding = encoding or json.detect_encoding(self.start(4))  # UTF-8, -16 or -32, marked or not
 
@@ -55,16 +62,27 @@ class Content:
 
     def text(self) -> io.TextIOWrapper:
         """Every kind of line end reads as a line feed."""
-        try:
-            file = io.TextIOWrapper(self.binary(), self._encoding, errors="reviewpulse.mark")
-        except LookupError:
-            raise UserError(f"--encoding {self._encoding} is not a text encoding; try cp1252 or cp1256") from None
-        return file
+        return io.TextIOWrapper(self.binary(), self._encoding, errors="reviewpulse.mark")
+
+    def lines(self, first: int) -> Iterator[tuple[list[str], float]]:
+        """Blocks of lines from the one numbered `first`, with the share read. An endless line is never held."""
+        with self.text() as file:
+            for _ in range(first - 1):
+                file.readline()
+            for size in batch_sizes(1 << 14, 1 << 18):
+                lines = io.StringIO(file.read(size) + file.readline(MAX_ROW)).readlines()
+                if not lines:
+                    return
+                if len(rest := lines[-1]) >= MAX_ROW:
+                    lines[-1] = LONG_LINE + "\n"
+                    while rest and not rest.endswith("\n"):
+                        rest = file.readline(MAX_ROW)
+                yield lines, file.buffer.tell() / self.size
 
     def head(self) -> str:
         """Refuses a file in another encoding. A few damaged characters only cost their rows."""
         with self.text() as file:
-            head = file.read(_HEAD)
+            head = file.read(_HEAD).removeprefix("\ufeff")
         damaged = head.count("\udcff")
         sound = len(head) - len(head.encode("ascii", "ignore")) - damaged
         if damaged > sound and not self._declared:
@@ -73,7 +91,7 @@ class Content:
                 f"line {line} is not {self._encoding.removesuffix('-sig').upper()} text. Name the encoding, such as "
                 "--encoding cp1252 (Western Windows) or --encoding cp1256 (Arabic Windows)"
             )
-        return head.removeprefix("\ufeff")
+        return head
 
     def _unpack(self) -> None:
         try:

@@ -3,14 +3,13 @@
 import csv
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from io import StringIO, TextIOWrapper
 from itertools import islice
 
 from reviewpulse.errors import UserError
 from reviewpulse.producers.files.columns import header_score, no_text_column
-from reviewpulse.producers.files.content import Content
+from reviewpulse.producers.files.content import LONG_LINE, Content
 from reviewpulse.producers.files.options import ReadOptions
-from reviewpulse.producers.files.table import HEADER_ROWS, MAX_ROW, Batch, Fault, Table, batch_sizes
+from reviewpulse.producers.files.table import HEADER_ROWS, MAX_ROW, TOO_LONG, Batch, Fault, Table
 
 _DELIMITERS = ",;\t"
 _NO_DELIMITER = "\udc00"  # in a file of one column, a comma belongs to the review
@@ -38,20 +37,6 @@ def delimited_table(content: Content, head: str, options: ReadOptions) -> Table:
     return Table(content.name, "line", layout.header, layout.batches)
 
 
-def line_blocks(file: TextIOWrapper, first: int) -> Iterator[list[str]]:
-    """Whole lines, from the one numbered `first`, without ever holding an endless one."""
-    for _ in range(first - 1):
-        file.readline(MAX_ROW)
-    for size in batch_sizes(1 << 14, 1 << 18):
-        lines = StringIO(file.read(size) + file.readline(MAX_ROW)).readlines()
-        if not lines:
-            return
-        first += len(lines)
-        if len(lines[-1]) >= MAX_ROW:
-            raise UserError(f"line {first - 1} is over the limit of {MAX_ROW:,} characters a row")
-        yield lines
-
-
 @dataclass
 class _Layout:
     content: Content
@@ -62,11 +47,10 @@ class _Layout:
     def batches(self, wanted: Sequence[int]) -> Iterator[Batch]:
         first = self.header_line + 1
         unfinished: list[str] = []
-        with self.content.text() as file:
-            for block in line_blocks(file, first):
-                rows = _Rows(self, unfinished + block, first, last=False)
-                first, unfinished = first + rows.used, rows.lines[rows.used :]
-                yield rows.batch(wanted, file.buffer.tell() / self.content.size)
+        for block, progress in self.content.lines(first):
+            rows = _Rows(self, unfinished + block, first, last=False)
+            first, unfinished = first + rows.used, rows.lines[rows.used :]
+            yield rows.batch(wanted, progress)
         if unfinished:
             yield _Rows(self, unfinished, first, last=True).batch(wanted, 1)
 
@@ -81,9 +65,10 @@ class _Rows:
         self._faults: list[Fault] = []
         self.used = 0
         while self.used < len(lines):
-            reached_end = self._parse()
-            if reached_end and not last and sum(map(len, lines[self.used :])) < MAX_ROW:
-                break
+            if self._parse() and self.used < len(lines) and not last:
+                if sum(map(len, lines[self.used :])) < MAX_ROW:
+                    break
+                self._refuse_endless_cell()
             if self.used < len(lines):
                 self._take_misquoted_line()
 
@@ -104,6 +89,14 @@ class _Rows:
         self.used = position - self._first
         return skipped + reader.line_num == len(self.lines)
 
+    def _refuse_endless_cell(self) -> None:
+        """Unless a row follows, the quote was meant, and the lines of its cell would pass for reviews."""
+        following = self.lines[self.used + 1 : self.used + 2]
+        if not 0 < "".join(following).count(self._layout.delimiter) == len(self._layout.header) - 1:
+            raise UserError(
+                f"line {self._first + self.used} opens a quote that runs past the limit of {MAX_ROW:,} characters"
+            )
+
     def _take_misquoted_line(self) -> None:
         """One stray quote must not swallow the rows after it. Paired quotes were typed by the reviewer."""
         line, position = self.lines[self.used], self._first + self.used
@@ -117,16 +110,18 @@ class _Rows:
 
     def batch(self, wanted: Sequence[int], progress: float) -> Batch:
         header = self._layout.header
-        if set(map(len, self._rows)) != {len(header)} or header in self._rows:
+        if set(map(len, self._rows)) != {len(header)} or header in self._rows or [LONG_LINE] in self._rows:
             self._square(header)
         columns = {column: [row[column] for row in self._rows] for column in wanted}
-        return Batch(self._positions, dict(columns), progress, self._faults)
+        return Batch(self._positions, columns, progress, self._faults)
 
     def _square(self, header: list[str]) -> None:
         """Pads short rows, and skips the header where files were joined."""
         rows, positions, width = [], [], len(header)
         for row, position in zip(self._rows, self._positions, strict=True):
-            if len(row) > width and "".join(row[width:]).strip():
+            if row == [LONG_LINE]:
+                self._faults.append(Fault.of(position, TOO_LONG, ""))
+            elif len(row) > width and "".join(row[width:]).strip():
                 self._faults.append(Fault.of(position, f"it has {len(row)} cells, and the header {width}", row))
             elif row != header or width == 1:
                 rows.append(row + [""] * (width - len(row)))

@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 
 from reviewpulse.errors import UserError
 from reviewpulse.producers.files.cells import BAD_STARS, MISSING, are_store_ids, stars_of
 from reviewpulse.producers.files.columns import column_named, find_columns
-from reviewpulse.producers.files.dates import UNREADABLE, Dates
+from reviewpulse.producers.files.dates import Dates
 from reviewpulse.producers.files.options import NO_COLUMN, ReadOptions
 from reviewpulse.producers.files.table import Batch, Table
+from reviewpulse.review import plausible_times
 
 _HEAD_BATCHES = 2
 _CLOCK = re.compile(r"\s*(\d\d?:\d\d.{0,16})?")
@@ -31,7 +32,7 @@ class Layout:
         self._check_stars()
         if "time" in self.roles:
             self._find_clock()
-            self.dates.settle_order(self._placed_dates())
+            self.dates.settle_order(self._dates_by_batch())
             self._check_dates()
 
     @property
@@ -52,8 +53,11 @@ class Layout:
             return [f"{day} {clock}".strip() for day, clock in zip(days, batch.columns[self._clock], strict=True)]
         return cells
 
+    def _filled(self, batch: Batch, role: str) -> list[str]:
+        return [cell for cell in self.cells(batch, role) if cell.strip() not in MISSING]
+
     def _head_of(self, role: str) -> list[str]:
-        return [cell for batch in self._head for cell in self.cells(batch, role) if cell.strip() not in MISSING]
+        return [cell for batch in self._head for cell in self._filled(batch, role)]
 
     def _check_stars(self) -> None:
         stars = list(map(stars_of, self._head_of("stars")))
@@ -72,20 +76,20 @@ class Layout:
                 self._clock = column
                 return
 
-    def _placed_dates(self) -> Iterator[Iterator[tuple[str, str]]]:
-        for batch in self._table.batches(self.columns):
-            places = (f"{self._table.unit} {position}" for position in batch.positions)
-            if any(cells := self.cells(batch, "time")):
-                yield zip(places, cells, strict=True)
+    def _dates_by_batch(self) -> Iterator[list[str]]:
+        """Goes on past the head, and reads the file again, only if the head has not settled the matter."""
+        for batch in chain(self._head, islice(self._table.batches(self.columns), len(self._head), None)):
+            if cells := self._filled(batch, "time"):
+                yield cells
 
     def _check_dates(self) -> None:
-        cells = self._head_of("time")
-        if not cells and not any(self._placed_dates()):
+        cells = self._head_of("time") or next(self._dates_by_batch(), [])
+        if not cells:
             del self.roles["time"]
-        elif cells and all(self.dates.seconds([cell]) == [UNREADABLE] for cell in cells):
+        elif not any(self.dates.seconds([cell])[0] in plausible_times() for cell in cells):
             raise UserError(
-                f"the dates in the column {self._name('time')}, such as {cells[0][:40]!r}, cannot be read. Give their "
-                f"form with --date-format, an abbreviated zone with --timezone, or pass --time-column {NO_COLUMN}"
+                f"no date in the column {self._name('time')} can be read as a plausible time. Give the form of "
+                f"{cells[0][:40]!r} with --date-format or its zone with --timezone, or pass --time-column {NO_COLUMN}"
             )
 
     def _name(self, role: str) -> str:

@@ -13,7 +13,7 @@ from reviewpulse.producers.files.content import Content
 from reviewpulse.producers.files.delimited import delimited_table
 from reviewpulse.producers.files.layout import Layout
 from reviewpulse.producers.files.options import ReadOptions
-from reviewpulse.producers.files.records import LOOKS_LIKE_JSON, json_table
+from reviewpulse.producers.files.records import is_json, json_table
 from reviewpulse.producers.files.table import Batch, Fault, Table
 from reviewpulse.review import MAX_APP, Identities, Rejection, Reviews, tidy
 
@@ -135,7 +135,7 @@ def _tables(content: Content, options: ReadOptions) -> list[Table]:
     if content.start(4) == b"\xd0\xcf\x11\xe0":
         raise UserError("it is an old or password-protected Excel workbook; save it as xlsx or CSV")
     head = content.head()
-    return [(json_table if LOOKS_LIKE_JSON.match(head) else delimited_table)(content, head, options)]
+    return [(json_table if is_json(content, head) else delimited_table)(content, head, options)]
 
 
 @contextmanager

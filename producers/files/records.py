@@ -9,13 +9,15 @@ from typing import Any
 
 from reviewpulse.errors import UserError
 from reviewpulse.producers.files.columns import header_score, no_text_column
-from reviewpulse.producers.files.content import Content
-from reviewpulse.producers.files.delimited import line_blocks
+from reviewpulse.producers.files.content import LONG_LINE, Content
 from reviewpulse.producers.files.options import ReadOptions
-from reviewpulse.producers.files.table import MAX_ROW, Batch, Fault, Table, batch_sizes
+from reviewpulse.producers.files.table import TOO_LONG, Batch, Fault, Table, batch_sizes
 
 MAX_DOCUMENT = 1 << 28
-LOOKS_LIKE_JSON = re.compile(r'\s*(\[\s*[{\]]|\{\s*["}])')
+_START = re.compile(r'\s*(\[\s*[{\]]|\{\s*["}])')
+_SUFFIX = re.compile(r"\.(json|jsonl|ndjson)(\.gz)?$", re.IGNORECASE)
+_LINES_SUFFIX = re.compile(r"\.(jsonl|ndjson)(\.gz)?$", re.IGNORECASE)
+_TWO_LINES = re.compile(r"\s*\{.*\} *\n\s*[^\s\]},]")
 _HEAD_RECORDS = 10_000
 _DEPTH = 6
 # The stores' wrappers around a value: these keys are no part of a column's name.
@@ -28,9 +30,12 @@ Numbered = list[tuple[int, Any]]
 _decode = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False).decode
 
 
+def is_json(content: Content, head: str) -> bool:
+    return bool(_START.match(head) or (head.strip() and _SUFFIX.search(content.name)))
+
+
 def json_table(content: Content, head: str, options: ReadOptions) -> Table:
-    first_line, _, rest = head.strip().partition("\n")
-    if rest.lstrip().startswith("{") and first_line.startswith("{"):
+    if _LINES_SUFFIX.search(content.name) or _TWO_LINES.match(head):
         return _table(content.name, "line", partial(_lines, content), options)
     if content.size > MAX_DOCUMENT:
         raise UserError(f"over the limit of {MAX_DOCUMENT >> 20} MB for one JSON document; save it as JSON Lines")
@@ -53,10 +58,24 @@ def record_table(name: str, records: Sequence[Any], options: ReadOptions) -> Tab
 
 def _records_in(document: Any, options: ReadOptions) -> list[Any]:
     """The list of reviews, however it is wrapped, or else the one review."""
-    if isinstance(document, list):
-        return document
-    lists = list(_lists(document, _DEPTH)) or [[]]
-    return max([*lists, [document]], key=lambda records: header_score(list(_paths(records[:100])), options))
+    if not isinstance(document, dict):
+        return document if isinstance(document, list) else [document]
+    readings = [*_lists(document, _DEPTH), _transposed(document), [document]]
+    best = max(readings, key=lambda records: header_score(list(_paths(records[:100])), options))
+    return best or [document]
+
+
+def _transposed(document: dict[str, Any]) -> list[Any]:
+    """Records from whole columns, which is how pandas writes JSON unless told otherwise."""
+    records: dict[object, dict[str, Any]] = {}
+    for name, column in document.items():
+        if isinstance(column, dict) and all(map(str.isdigit, column)):
+            rows = [(int(row), cell) for row, cell in column.items()]
+        else:
+            rows = list(enumerate(column)) if isinstance(column, list) else []
+        for row, cell in rows:
+            records.setdefault(row, {})[name] = cell
+    return list(records.values())
 
 
 def _lists(value: dict[str, Any], depth: int) -> Iterator[list[Any]]:
@@ -71,18 +90,16 @@ def _lists(value: dict[str, Any], depth: int) -> Iterator[list[Any]]:
 
 def _lines(content: Content) -> Iterator[tuple[Numbered, float]]:
     first = 1
-    with content.text() as file:
-        for lines in line_blocks(file, first):
-            block = [(number, _record(line)) for number, line in enumerate(lines, first) if not line.isspace()]
-            yield block, file.buffer.tell() / content.size
-            first += len(lines)
+    for lines, progress in content.lines(first):
+        yield [(number, _record(line)) for number, line in enumerate(lines, first) if not line.isspace()], progress
+        first += len(lines)
 
 
 def _record(line: str) -> Any:
     try:
         return _decode(line.removeprefix("\ufeff"))
     except (ValueError, RecursionError):
-        return line[:MAX_ROW]
+        return line.rstrip()
 
 
 def _table(name: str, unit: str, blocks: Callable[[], Iterator[tuple[Numbered, float]]], options: ReadOptions) -> Table:
@@ -94,12 +111,16 @@ def _table(name: str, unit: str, blocks: Callable[[], Iterator[tuple[Numbered, f
     def batches(wanted: Sequence[int]) -> Iterator[Batch]:
         path_of = list(paths.values())
         for block, progress in blocks():
-            faults = [Fault.of(at, "it is not a JSON object", it) for at, it in block if not isinstance(it, dict)]
+            faults = [_fault(at, it) for at, it in block if not isinstance(it, dict)]
             records = {at: record for at, record in block if isinstance(record, dict)}
             columns = {column: _cells(list(records.values()), path_of[column]) for column in wanted}
             yield Batch(list(records), columns, progress, faults)
 
     return Table(name, unit, list(paths), batches)
+
+
+def _fault(position: int, value: Any) -> Fault:
+    return Fault.of(position, TOO_LONG if value == LONG_LINE else "it is not a JSON object", value)
 
 
 def _paths(records: Sequence[Any]) -> dict[str, Path]:

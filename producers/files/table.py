@@ -1,12 +1,13 @@
 """What every file format comes down to: a header, and batches of cells as text."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from xxhash import xxh3_64_hexdigest
 
 MAX_ROW = 1_000_000  # characters
+TOO_LONG = f"it is over the limit of {MAX_ROW:,} characters a row"
 HEADER_ROWS = 50  # how far down the header may stand
 
 
@@ -23,7 +24,7 @@ class Fault(NamedTuple):
 @dataclass
 class Batch:
     positions: Sequence[int]  # each row's first line, or its number
-    columns: dict[int, Sequence[str]]
+    columns: Mapping[int, Sequence[str]]
     progress: float
     faults: list[Fault] = field(default_factory=list)
 

@@ -10,6 +10,7 @@ from platformdirs import user_data_dir
 from reviewpulse.errors import UserError
 
 Port = Annotated[int, msgspec.Meta(ge=1, le=65535)]
+Url = Annotated[str, msgspec.Meta(pattern=r"\Ahttps?://\S+\Z")]
 
 
 def variable(field: str) -> str:
@@ -38,6 +39,12 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, rename=variable):
     dashboard_address: str = "127.0.0.1"
     dashboard_port: Port = 8501
     dashboard_password: str = ""
+    dashboard_url: Url = ""  # where alerts link to, if not this machine
+
+    sensitivity: Annotated[float, msgspec.Meta(ge=0.25, le=4)] = 1.0
+    slack_webhook: Url = ""
+    webhook: Url = ""
+    alert_simulations: bool = False
 
     @classmethod
     def from_environment(cls) -> Self:

@@ -7,10 +7,21 @@ APPS = "rp:apps"
 REJECTED = "rp:rejected"
 WORKERS = "rp:workers"
 SOURCES = "rp:sources"
+SENSITIVITY = "rp:sensitivity"
+SOURCES_TOLD = "rp:sources-told"
+DELIVERY_LOCK = "rp:delivery-lock"
 
 
 def rate(second: int) -> str:
     return f"rp:rate:{second}"
+
+
+def outbox(channel: str) -> str:
+    return f"rp:outbox:{channel}"
+
+
+def pause(channel: str) -> str:
+    return f"rp:pause:{channel}"
 
 
 class AppKeys:

@@ -38,10 +38,13 @@ def main() -> int:
             module.add_arguments(command)
             command.set_defaults(main=module.main)
     arguments = parser.parse_args()
+    from reviewpulse.cli.terminal import say, start_logging
+
     try:
+        start_logging()
         return int(arguments.main(arguments) or 0)
     except UserError as error:
-        print(f"reviewpulse: {error}", file=sys.stderr)
+        say(f"reviewpulse: {error}")
         return 1
     except KeyboardInterrupt:
         return 130

@@ -33,6 +33,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, rename=variable):
     kafka_password: str = ""
     kafka_patience: Annotated[int, msgspec.Meta(ge=1)] = 60  # seconds for which a producer retries
 
+    stall_seconds: Annotated[int, msgspec.Meta(ge=1)] = 30  # of work without progress, before a worker is unhealthy
     metrics_address: str = "127.0.0.1"
     metrics_port: Port | None = None
 

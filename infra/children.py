@@ -14,7 +14,7 @@ from reviewpulse.errors import UserError
 
 log = logging.getLogger(__name__)
 
-STOP_SECONDS = 10
+STOP_SECONDS = 30
 YOUNG_SECONDS = 20
 MOST_FAILED_STARTS = 3
 

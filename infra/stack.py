@@ -15,7 +15,7 @@ from reviewpulse.infra.embedded_broker import embedded_broker
 from reviewpulse.infra.home import Home
 from reviewpulse.infra.local_redis import start_redis
 from reviewpulse.settings import Settings, variable
-from reviewpulse.store import Store
+from reviewpulse.store import Store, explained
 
 
 @dataclass(frozen=True)
@@ -64,8 +64,9 @@ def opened_store(settings: Settings) -> Iterator[Store]:
                 time.sleep(0.05)
         store = Store(url)
         exits.enter_context(store.redis)
-        store.check_format()
-        yield store
+        with explained():
+            store.check_format()
+            yield store
 
 
 def _start_redis_if_free(home: Home, children: Children) -> str:

@@ -1,8 +1,9 @@
 """The Redis store. Its calls raise `redis.RedisError` while Redis is down or full."""
 
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
-from redis import Redis, ResponseError
+from redis import AuthenticationError, BusyLoadingError, OutOfMemoryError, Redis, RedisError, ResponseError
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
@@ -48,6 +49,11 @@ class Store:
         found = self.redis.zrange(keys.APPS, 0, -1, withscores=True)
         return [app.decode() for app, _ in sorted(found, key=lambda pair: (-pair[1], pair[0]))]
 
+    def require_app(self, app: str) -> str:
+        if app not in (apps := self.apps()):
+            raise UserError(f'no app is called "{app}". The store has: {", ".join(apps) or "none"}')
+        return app
+
     def risks(self) -> list[str]:
         """The settings under which this Redis could lose reviews that it has confirmed."""
         info = self.redis.info()
@@ -60,3 +66,26 @@ class Store:
             for name, safe in DURABLE.items()
             if found.get(name) != safe
         ]
+
+
+def trouble(error: RedisError) -> str:
+    """What is wrong with Redis and what to do, in words that hold no password."""
+    match error:
+        case AuthenticationError():
+            return "Redis refuses the user or password in REVIEWPULSE_REDIS"
+        case BusyLoadingError():
+            return "Redis is still loading its data"
+        case OutOfMemoryError():
+            return "Redis is full: raise its maxmemory, or free some with `reviewpulse remove APP`"
+        case ResponseError():
+            return f"Redis refuses the command ({error})"
+    return f"Redis does not answer ({str(error).rstrip('.')}): start it, or check REVIEWPULSE_REDIS"
+
+
+@contextmanager
+def explained() -> Iterator[None]:
+    """For commands, which stop rather than wait."""
+    try:
+        yield
+    except RedisError as error:
+        raise UserError(trouble(error)) from None

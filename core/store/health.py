@@ -9,15 +9,14 @@ from redis import Redis
 from reviewpulse.review import Rejection
 from reviewpulse.store import keys
 
-RATE_SECONDS = 3
-REPORT_SECONDS = 2
-SILENT_SECONDS = 15  # a worker that has not reported for this long is gone
+SILENT_SECONDS = 10  # a worker that has not reported for this long is gone
 
 
 class WorkerReport(msgspec.Struct, frozen=True):
     name: str
     time: float
     partitions: int
+    rate: float  # reviews a second
     lag: int  # Kafka records that wait in its partitions
     stalled: bool
     models: list[str]  # its `--model` choices; empty for the shipped model alone
@@ -43,16 +42,9 @@ class Health:
         pairs = zip(places, found.values(), strict=True)
         return [Rejection(place, reason.decode(), digest) for (place, digest), reason in pairs]
 
-    def note_handled(self, reviews: int) -> None:
-        key = keys.rate(int(time.time()))
-        self._redis.pipeline().incrby(key, reviews).expire(key, 60).execute()
-
     def rate(self) -> float:
-        """Reviews a second, over the last few whole seconds."""
-        now, pipeline = int(time.time()), self._redis.pipeline(transaction=False)
-        for second in range(now - RATE_SECONDS, now):
-            pipeline.get(keys.rate(second))
-        return sum(int(count or 0) for count in pipeline.execute()) / RATE_SECONDS
+        """Reviews a second, as the workers last reported it."""
+        return sum(worker.rate for worker in self.workers())
 
     def report(self, report: WorkerReport) -> None:
         self._redis.hset(keys.WORKERS, report.name, msgspec.json.encode(report))

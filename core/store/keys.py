@@ -12,10 +12,6 @@ SOURCES_TOLD = "rp:sources-told"
 DELIVERY_LOCK = "rp:delivery-lock"
 
 
-def rate(second: int) -> str:
-    return f"rp:rate:{second}"
-
-
 def outbox(channel: str) -> str:
     return f"rp:outbox:{channel}"
 

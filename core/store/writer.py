@@ -12,7 +12,7 @@ from redis import Redis
 from reviewpulse.labels import Predictions
 from reviewpulse.review import Reviews, is_simulated
 from reviewpulse.store import keys
-from reviewpulse.store.entry import Entry, decode_entry, encode_entries
+from reviewpulse.store.entry import Entry, StoredReview, decode_entry, encode_entries
 from reviewpulse.store.keys import AppKeys
 
 PER_CALL = 2000  # Lua unpacks at most 8,000 values, and Redis serves nobody else during a call
@@ -74,15 +74,15 @@ class Writer:
         self._change(app, [id], corrected)
         return applied
 
-    def relabel(self, reviews: Reviews, predictions: Predictions) -> None:
+    def relabel(self, reviews: Sequence[StoredReview], predictions: Predictions) -> None:
         """Gives one app's stored reviews new labels, apart from those that a person set."""
 
         def relabelled(row: int, stored: Entry | None) -> Entry | None:
-            if stored is None or (stored.text, stored.cell.stars) != (reviews.texts[row], reviews.stars[row]):
+            if stored is None or (stored.text, stored.cell.stars) != (reviews[row].text, reviews[row].stars):
                 return stored
             return stored.relabelled(predictions.labels[row], predictions.scores[row], predictions.model)
 
-        self._change(reviews.apps[0], reviews.ids, relabelled)
+        self._change(reviews[0].app, [review.id for review in reviews], relabelled)
 
     def remove(self, app: str) -> None:
         self._clear(app, "")

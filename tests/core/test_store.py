@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from reviewpulse.counts import Cell
 from reviewpulse.errors import UserError
 from reviewpulse.labels import Labels, Predictions
-from reviewpulse.review import DAY, HOUR, Rejection, Review, Reviews
+from reviewpulse.review import DAY, HOUR, Rejection, Review
 from reviewpulse.store import FORMAT, Store, keys
 from tests.pipeline import put
 
@@ -84,7 +84,8 @@ def test_a_correction_moves_counts_and_lasts_as_long_as_the_text(store):
 def test_relabelling_keeps_what_a_person_set(store):
     put(store, [REVIEW])
     store.write.correct("App", "1", REVIEW.text, sentiment="neutral")
-    store.write.relabel(Reviews.of([REVIEW]), Predictions([Labels("en", "negative", "login", ("ads",))], [0.1], "new"))
+    predictions = Predictions([Labels("en", "negative", "login", ("ads",))], [0.1], "new")
+    store.write.relabel(store.reviews.newest("App", 1), predictions)
     review = store.reviews.get("App", "1")
     assert (review.labels, review.model, review.corrected) == (Labels("en", "neutral", "login", ("ads",)), "new", True)
     assert_counts_match_reviews(store, "App")

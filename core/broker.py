@@ -1,0 +1,87 @@
+"""Connecting to Kafka, and asking how far the workers have got."""
+
+import ssl
+from typing import Any, NamedTuple, Self
+
+from kafka import KafkaAdminClient, TopicPartition
+from kafka.admin import OffsetSpec
+
+from reviewpulse.errors import UserError
+from reviewpulse.settings import Settings
+
+# The newest protocol that the embedded broker speaks to kafka-python. Apache Kafka speaks it from 2.3 to 4.x.
+PROTOCOL = (2, 3)
+
+
+def connection(settings: Settings) -> dict[str, Any]:
+    """Options that kafka-python and aiokafka both take."""
+    options: dict[str, Any] = {
+        "bootstrap_servers": [server.strip() for server in settings.kafka.split(",")],
+        "client_id": "reviewpulse",
+        "security_protocol": "SSL" if settings.kafka_tls else "PLAINTEXT",
+    }
+    if settings.kafka_tls:
+        try:
+            options["ssl_context"] = ssl.create_default_context(cafile=settings.kafka_ca_file or None)
+        except OSError as error:
+            raise UserError(f"cannot read REVIEWPULSE_KAFKA_CA_FILE: {error.strerror}") from None
+    if settings.kafka_user:
+        options["security_protocol"] = "SASL_" + options["security_protocol"]
+        options["sasl_mechanism"] = settings.kafka_sasl
+        options["sasl_plain_username"] = settings.kafka_user
+        options["sasl_plain_password"] = settings.kafka_password
+    return options
+
+
+def client_options(settings: Settings, seconds: float) -> dict[str, Any]:
+    """For kafka-python, which then gives up on a request after this many seconds."""
+    waits = dict.fromkeys(["bootstrap_timeout_ms", "request_timeout_ms"], int(seconds * 1000))
+    return connection(settings) | waits | {"api_version": PROTOCOL, "reconnect_backoff_max_ms": 1000}
+
+
+def unreachable(settings: Settings, error: Exception) -> str:
+    return f"Kafka at {settings.kafka} does not answer ({error}): start it, or check the REVIEWPULSE_KAFKA settings"
+
+
+class Progress(NamedTuple):
+    committed: int
+    end: int
+
+    @property
+    def lag(self) -> int:
+        return max(0, self.end - self.committed)
+
+
+class Broker:
+    """Its calls raise `kafka.errors.KafkaError` when Kafka does not answer in time."""
+
+    def __init__(self, settings: Settings, seconds: float = 5) -> None:
+        self._settings = settings
+        self._admin = KafkaAdminClient(**client_options(settings, seconds))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._admin.close()
+
+    def is_embedded(self) -> bool:
+        return str(self._admin.describe_cluster()["cluster_id"]).startswith("mockCluster")
+
+    def partitions(self) -> list[int]:
+        (topic,) = self._admin.describe_topics([self._settings.topic])
+        return sorted(partition["partition_index"] for partition in topic["partitions"])
+
+    def committed(self, partitions: list[int]) -> dict[int, int]:
+        """The first offset of each partition that the workers have not counted."""
+        group = self._settings.group
+        offsets = self._admin.list_group_offsets({group: self._named(partitions)})[group]
+        return dict.fromkeys(partitions, 0) | {each.partition: max(0, found.offset) for each, found in offsets.items()}
+
+    def progress(self, partitions: list[int]) -> dict[int, Progress]:
+        committed = self.committed(partitions)
+        ends = self._admin.list_partition_offsets(dict.fromkeys(self._named(partitions), OffsetSpec.LATEST))
+        return {each.partition: Progress(committed[each.partition], end.offset) for each, end in ends.items()}
+
+    def _named(self, partitions: list[int]) -> list[TopicPartition]:
+        return [TopicPartition(self._settings.topic, partition) for partition in partitions]

@@ -9,12 +9,15 @@ from reviewpulse.review import DAY, HOUR
 from reviewpulse.settings import Settings
 from reviewpulse.store import Store, keys
 from reviewpulse.store.counts import BUCKETS
+from reviewpulse.store.entry import StoredReview
 from reviewpulse.store.keys import AppKeys
 from reviewpulse.trends.alert import Alert
 from reviewpulse.trends.incidents import Settled, find_alerts
 from reviewpulse.trends.surges import ENOUGH_REVIEWS
+from reviewpulse.trends.timeline import complaining_of
 from reviewpulse.trends.usual import HISTORY
 
+SAMPLE = 2000  # reviews read on each side of an alert's start
 METHOD = 1  # raise it when `find_alerts` would give another list for the same counts
 
 
@@ -39,6 +42,16 @@ def current_alerts(store: Store, settings: Settings, app: str | None = None) -> 
     apps = store.apps() if app is None else [app]
     alerts = (alert for name in apps for alert in _of_app(store, name, sensitivity, polls.get(name, 0)))
     return sorted(alerts, key=lambda alert: (alert.raised, alert.app))
+
+
+def complaints(store: Store, alert: Alert) -> tuple[list[StoredReview], list[StoredReview]]:
+    """For quotes and rising phrases: the alert's newest reviews, and those of the same kind from before it."""
+    selected = complaining_of(alert.issue)
+
+    def between(start: float, end: float) -> list[StoredReview]:
+        return [review for review in store.reviews.newest(alert.app, SAMPLE, start, end) if selected(review.labels)]
+
+    return between(alert.since, alert.until), between(-inf, alert.since)
 
 
 def share_sensitivity(store: Store, settings: Settings) -> None:

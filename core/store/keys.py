@@ -16,6 +16,10 @@ def outbox(channel: str) -> str:
     return f"rp:outbox:{channel}"
 
 
+def refusal(channel: str) -> str:
+    return f"rp:refusal:{channel}"
+
+
 def pause(channel: str) -> str:
     return f"rp:pause:{channel}"
 

@@ -43,11 +43,14 @@ def rising_phrases(texts: Sequence[str], before: Sequence[str], limit: int = 10)
 
 def mentions(text: str, phrase: str) -> bool:
     """Whether the text says the phrase, in any form of its words."""
-    return "\t".join(["", *stems(phrase), ""]) in "\t".join(["", *stems(text), ""])
+    return tuple(stems(phrase)) in _runs(stems(text))
 
 
 def _runs(review: list[str]) -> Iterator[Stems]:
-    return chain(zip(review), pairwise(review), zip(review, review[1:], review[2:], strict=False))
+    """None starts just after a negation: a review that says "not working" is no mention of "working"."""
+    firsts = [BREAK if last == NOT else word for last, word in pairwise([BREAK, *review])] if NOT in review else review
+    seconds, thirds = review[1:], review[2:]
+    return chain(zip(firsts), zip(firsts, seconds, strict=False), zip(firsts, seconds, thirds, strict=False))
 
 
 def _is_phrase(run: Stems) -> bool:

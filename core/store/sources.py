@@ -8,7 +8,8 @@ from redis import Redis
 
 from reviewpulse.store import keys
 
-OVERDUE_SECONDS = 600
+REPORT_SECONDS = 30
+SILENT_SECONDS = 300
 
 
 class SourceState(msgspec.Struct, frozen=True, kw_only=True):
@@ -17,7 +18,7 @@ class SourceState(msgspec.Struct, frozen=True, kw_only=True):
     kind: str
     cursor: int = 0  # the newest review's time at the last poll that was counted to its end
     polled: int = 0  # when that poll began; 0 before the first
-    due: int = 0  # when `watch` will next report
+    heard: int = 0  # when `watch` last reported
     failing_since: int | None = None
     reason: str = ""  # why it fails, free of secrets
     stopped: bool = False  # `watch` was ended on purpose
@@ -36,10 +37,10 @@ class Sources:
 
     def watched(self) -> list[SourceState]:
         """A source whose `watch` died without a word counts as failing."""
-        late = time.time() - OVERDUE_SECONDS
+        late = time.time() - SILENT_SECONDS
         return [
-            replace(state, failing_since=state.failing_since or state.due, reason="`watch` is not running")
-            if state.due < late
+            replace(state, failing_since=state.failing_since or state.heard, reason="`watch` is not running")
+            if state.heard < late
             else state
             for state in self._all()
             if not state.stopped

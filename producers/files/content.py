@@ -84,8 +84,7 @@ class Content:
         with self.text() as file:
             head = file.read(_HEAD).removeprefix("\ufeff")
         damaged = head.count("\udcff")
-        sound = len(head) - len(head.encode("ascii", "ignore")) - damaged
-        if damaged > sound and not self._declared:
+        if damaged and not self._declared and 2 * damaged > len(head) - len(head.encode("ascii", "ignore")):
             line = head.count("\n", 0, head.index("\udcff")) + 1
             raise UserError(
                 f"line {line} is not {self._encoding.removesuffix('-sig').upper()} text. Name the encoding, such as "

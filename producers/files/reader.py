@@ -40,6 +40,7 @@ class ReviewFile:
         self.name = table.name
         self.header = [name.strip() for name in table.header]
         self.dated = "time" in self._layout.roles
+        self.starred = "stars" in self._layout.roles
         self.app = None if "app" in self._layout.roles else self._default_app
 
     def chunks(self, extra: Sequence[str] = ()) -> Iterator[Chunk]:
@@ -90,7 +91,7 @@ class ReviewFile:
 
 def _names(cells: Sequence[str], default: str) -> list[str]:
     names = {cell: one_line(cell) or default for cell in set(cells)}
-    return list(map(names.__getitem__, cells))
+    return [*names.values()] * len(cells) if len(names) == 1 else list(map(names.__getitem__, cells))
 
 
 def _identify(reviews: Reviews, identities: Identities) -> None:

@@ -1,0 +1,1 @@
+"""Live reviews from Google Play and the App Store."""

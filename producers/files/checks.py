@@ -41,7 +41,7 @@ def _faulty_times(times: list[int]) -> dict[int, str]:
 
 
 def _faulty_cells(name: str, cells: list[str], limit: int) -> dict[int, str]:
-    reasons = {}
+    reasons: dict[int, str] = {}
     joined = "".join(cells)
     if len(joined) > limit and max(map(len, cells)) > limit:
         long = (row for row, cell in enumerate(cells) if len(cell) > limit)

@@ -4,6 +4,7 @@ import codecs
 import gzip
 import io
 import json
+import os
 import re
 import sys
 import tempfile
@@ -77,7 +78,7 @@ class Content:
                     lines[-1] = LONG_LINE + "\n"
                     while rest and not rest.endswith("\n"):
                         rest = file.readline(MAX_ROW)
-                yield lines, file.buffer.tell() / self.size
+                yield lines, os.lseek(file.fileno(), 0, os.SEEK_CUR) / self.size
 
     def head(self) -> str:
         """Refuses a file in another encoding. A few damaged characters only cost their rows."""

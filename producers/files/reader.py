@@ -15,6 +15,7 @@ from reviewpulse.producers.files.layout import Layout
 from reviewpulse.producers.files.options import ReadOptions
 from reviewpulse.producers.files.records import is_json, json_table
 from reviewpulse.producers.files.table import Batch, Fault, Table
+from reviewpulse.producers.files.workbook import workbook_tables
 from reviewpulse.review import MAX_APP, Identities, Rejection, Reviews, tidy
 
 _SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".xlsx")
@@ -130,8 +131,6 @@ def _expanded(path: Path) -> list[Path]:
 
 def _tables(content: Content, options: ReadOptions) -> list[Table]:
     if content.start(4) == b"PK\x03\x04":
-        from reviewpulse.producers.files.workbook import workbook_tables  # openpyxl is slow to import
-
         return workbook_tables(content, options)
     if content.start(4) == b"\xd0\xcf\x11\xe0":
         raise UserError("it is an old or password-protected Excel workbook; save it as xlsx or CSV")

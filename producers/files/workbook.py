@@ -1,17 +1,12 @@
 """Excel workbooks: each sheet of reviews is a table."""
 
-import warnings
-import zipfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from datetime import datetime, timedelta
 from functools import partial
-from io import BytesIO
 from itertools import islice
-from typing import Any
+from zipfile import BadZipFile, ZipFile
 
-import openpyxl
-from openpyxl.utils.escape import unescape
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
 from reviewpulse.errors import UserError
 from reviewpulse.producers.files.columns import header_score, no_text_column
@@ -22,61 +17,54 @@ from reviewpulse.producers.files.table import HEADER_ROWS, Batch, Table, batch_s
 
 def workbook_tables(content: Content, options: ReadOptions) -> list[Table]:
     """The sheets whose headers name the most, which leaves out a sheet of notes or totals."""
-    with _reading():
-        book = _load(content)
-        sizes = {sheet.title: sheet.max_row or 1 for sheet in book.worksheets if sheet.sheet_state == "visible"}
-        heads = {title: _head(book[title]) for title in sizes}
+    try:
+        sheets = _visible_sheets(content)
+    except (BadZipFile, CalamineError) as error:
+        raise UserError(f"it cannot be read as an xlsx workbook: {error}") from None
+    heads = [[list(map(_cell, row)) for row in islice(sheet.iter_rows(), HEADER_ROWS)] for sheet in sheets]
     score = partial(header_score, options=options)
-    headers = {title: max(head, key=score, default=[]) for title, head in heads.items()}
-    best = max(map(score, headers.values()), default=0)
-    if not best:
-        raise no_text_column(next((row for head in heads.values() for row in head if any(row)), []), options)
+    headers = [max(head, key=score) for head in heads]
+    if not (best := max(map(score, headers), default=0)):
+        raise no_text_column(next((row for head in heads for row in head if any(row)), []), options)
     return [
         Table(
-            content.name if len(heads) == 1 else f"{content.name} sheet {title}",
+            content.name if len(sheets) == 1 else f"{content.name} sheet {sheet.name}",
             "row",
             header,
-            partial(_batches, book[title], sizes[title], heads[title].index(header) + 2),
+            partial(_batches, sheet, head.index(header) + 2),
         )
-        for title, header in headers.items()
+        for sheet, head, header in zip(sheets, heads, headers, strict=True)
         if score(header) == best
     ]
 
 
-@contextmanager
-def _reading() -> Iterator[None]:
-    try:
-        yield
-    except UserError:
-        raise
-    except Exception:  # openpyxl passes on whatever its zip and XML parsers raise
-        raise UserError("it is damaged, or a zip archive that is no xlsx workbook") from None
-
-
-def _load(content: Content) -> Any:
-    warnings.filterwarnings("ignore", module="openpyxl")  # about styles and extensions, which are not read
+def _visible_sheets(content: Content) -> list[CalamineSheet]:
     with content.binary() as file:
-        if sum(member.file_size for member in zipfile.ZipFile(file).infolist()) > MAX_UNPACKED:
+        if sum(member.file_size for member in ZipFile(file).infolist()) > MAX_UNPACKED:
             raise UserError(f"it unpacks to over the limit of {MAX_UNPACKED >> 20:,} MB; save it as CSV")
-    packed = BytesIO(content.start(content.size))
-    return openpyxl.load_workbook(packed, read_only=True, data_only=True, keep_links=False)
+    with content.binary() as file, CalamineWorkbook.from_filelike(file, load_tables=False) as book:
+        sheets = [
+            book.get_sheet_by_name(sheet.name, load_merged_cells=False)
+            for sheet in book.sheets_metadata
+            if (sheet.typ, sheet.visible) == (SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible)
+        ]
+    return [sheet for sheet in sheets if sheet.height]
 
 
-def _head(sheet: Any) -> list[list[str]]:
-    sheet.reset_dimensions()  # some writers state a wrong size
-    return [list(map(_cell, row)) for row in islice(sheet.values, HEADER_ROWS)]
-
-
-def _batches(sheet: Any, stated_rows: int, first: int, wanted: Sequence[int]) -> Iterator[Batch]:
-    with _reading():
-        values, sizes = sheet.iter_rows(first, max_col=max(wanted) + 1, values_only=True), batch_sizes(128, 2048)
-        while rows := list(islice(values, next(sizes))):
-            positions = range(first, first := first + len(rows))
-            columns = {column: [_cell(row[column]) for row in rows] for column in wanted}
-            yield Batch(positions, columns, min(1, first / stated_rows))
+def _batches(sheet: CalamineSheet, first: int, wanted: Sequence[int]) -> Iterator[Batch]:
+    values, sizes = islice(sheet.iter_rows(preserve_errors=True), first - 1, None), batch_sizes(128, 2048)
+    while rows := list(islice(values, next(sizes))):
+        columns = {column: [_cell(row[column]) for row in rows] for column in wanted}
+        yield Batch(range(first, first + len(rows)), columns, min(1, (first + len(rows)) / (sheet.total_height + 1)))
+        first += len(rows)
 
 
 def _cell(value: object) -> str:
-    if isinstance(value, datetime):  # a fraction of a day is seldom a whole second
-        value = (value + timedelta(milliseconds=500)).replace(microsecond=0)
-    return "" if value is None else str(unescape(str(value)))
+    match value:
+        case str():
+            return value
+        case datetime():  # a fraction of a day is seldom a whole second
+            return (value + timedelta(milliseconds=500)).isoformat(" ", "seconds")
+        case CellError():
+            return value.value
+    return str(value).removesuffix(".0")

@@ -2,6 +2,7 @@ import gzip
 import io
 import zipfile
 
+import openpyxl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -84,6 +85,17 @@ def test_a_bad_row_is_rejected_with_its_line_and_the_rest_go_on(read, row, reaso
     assert rejection.startswith("line 4: ") and reason in rejection and "PRIVATE" not in rejection
 
 
+def test_a_workbook_gives_its_sheets_of_reviews_with_their_row_numbers(read, tmp_path):
+    book = openpyxl.Workbook()
+    for name in ("May", "June", "Hidden"):
+        sheet = book.create_sheet(name)
+        sheet["C3"], sheet["D3"], sheet["C4"], sheet["C5"], sheet["D5"] = "text", "stars", 1, name, "#REF!"
+    sheet.sheet_state = "hidden"
+    book.save(tmp_path / "tune.xlsx")
+    reviews, rejected = read(tmp_path / "tune.xlsx")
+    assert (reviews.texts, rejected) == (["1", "1"], ["row 5: its stars are not a whole number from 1 to 5"] * 2)
+
+
 def test_a_bad_json_line_costs_only_itself(read):
     reviews, rejected = read('{"text": \n{"text": "\\ud83d"}\n\n[1]\n{"text": "good"}', "tune.jsonl")
     assert (reviews.texts, [line[:6] for line in rejected]) == (["good"], ["line 1", "line 2", "line 4"])
@@ -105,7 +117,7 @@ def test_a_bad_json_line_costs_only_itself(read):
         ('[{"text": "good"}', {}, "not valid JSON"),
         ("[" * 100_000, {"name": "tune.json"}, "not valid JSON"),
         (gzip.compress(b"text\ngood", mtime=0)[:-4], {}, "cut short"),
-        (b"PK\x03\x04 and no more", {}, "no xlsx workbook"),
+        (b"PK\x03\x04 and no more", {}, "cannot be read as an xlsx workbook"),
         ('text\n"' + "line\n" * MAX_ROW, {}, "line 2 opens a quote that runs past the limit"),
     ],
     ids=lambda value: str(value)[:30],

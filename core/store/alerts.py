@@ -1,8 +1,10 @@
 """Each app's alerts, kept with the revision of the counts. Whoever finds them stale brings them up to date."""
 
+from contextlib import suppress
 from math import inf
 
 import msgspec
+from redis import ResponseError
 
 from reviewpulse.counts import Counts
 from reviewpulse.review import DAY, HOUR
@@ -73,7 +75,8 @@ def _of_app(store: Store, app: str, sensitivity: float, polled: int) -> list[Ale
         return stored.alerts
     settled = _settled(store, app, stored, basis)
     alerts = find_alerts(app, _history(store, app, settled.time, span[0]), sensitivity, polled, settled)
-    store.redis.hset(key, field, msgspec.json.encode(_Stored(basis, alerts)))
+    with suppress(ResponseError):  # Redis is full, or this user may only read
+        store.redis.hset(key, field, msgspec.json.encode(_Stored(basis, alerts)))
     return alerts
 
 

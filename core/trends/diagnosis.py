@@ -12,6 +12,7 @@ from reviewpulse.trends.usual import HISTORY_DAYS
 
 NAMING_EVIDENCE = 2.5  # standard deviations, to name a class or a version in an alert that is already raised
 MOST_ISSUES = 3
+ENOUGH_PEERS = 20  # reviews of other releases during an incident, to tell whether they are spared
 
 
 @dataclass
@@ -60,17 +61,19 @@ def _leading_issues(
 
 
 def _suspect_release(timeline: Timeline, issue: str | None, since: int, until: int) -> str | None:
-    """The release with most of the complaints, if that is clearly more than its usual share of reviews."""
+    """The release with most complaints, if its share of them is clearly above its usual share of reviews."""
     complaints = _by_release(timeline.versions(since, until, complaining_of(issue)))
     if not complaints:
         return None
     release = max(sorted(complaints), key=complaints.__getitem__)
+    rivals = [_by_release(timeline.versions(since - days * 24, since)) for days in (WEEK, HISTORY_DAYS)]
+    # A release that is being rolled out is always above its usual share, so it must stand out among its peers too.
+    during = _by_release(timeline.versions(since, until))
+    if during.total() - during[release] >= ENOUGH_PEERS:
+        rivals.append(during - complaints)
     share = complaints[release], complaints.total()
-    for days in (WEEK, HISTORY_DAYS):
-        usual = _by_release(timeline.versions(since - days * 24, since))
-        if usual and share_rise(*share, usual[release], usual.total()) < NAMING_EVIDENCE:
-            return None
-    return release
+    evidence = [share_rise(*share, rival[release], rival.total()) for rival in rivals if rival]
+    return release if evidence and min(evidence) >= NAMING_EVIDENCE else None
 
 
 def _by_release(versions: Counter[str]) -> Counter[str]:

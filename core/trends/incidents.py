@@ -14,7 +14,7 @@ from reviewpulse.trends.evidence import count_rise
 from reviewpulse.trends.surges import Series, Traffic
 from reviewpulse.trends.timeline import Timeline
 
-CALM_HOURS = 24  # without a surge, before an alert can resolve
+CALM_HOURS = 6  # without a surge, before an alert can resolve; it also stays open for a day
 LULL_HOURS = 48  # without a surge, after which the next is a new incident even if the level stayed high
 
 
@@ -61,7 +61,7 @@ def _incidents(series: list[Series], sensitivity: float, start: int, now: int) -
     for hour, following in zip(hours, [*hours[1:], None], strict=False):
         incident = incident or Incident(hour + 1, [])
         incident.surged += [one for one in surging[hour] if one not in incident.surged]
-        incident.resolved = _first_calm(incident.surged, hour + CALM_HOURS, following or now)
+        incident.resolved = _first_calm(incident.surged, max(hour + CALM_HOURS, incident.raised + 23), following or now)
         if incident.resolved is None and following and following - hour > LULL_HOURS:
             incident.resolved = following + 1
         if incident.resolved or not following:

@@ -19,6 +19,7 @@ ENOUGH_REVIEWS = 200  # to know an app's usual shares
 # Standard deviations. By chance alone, each test passes about once a year on hourly looks; there are ten classes.
 NEGATIVE_EVIDENCE = 4.0
 ISSUE_EVIDENCE = 4.5
+DRIFT = 0.2  # the odds of a complaint wander by this much with no fault
 SHARE_ALLOWANCE = 0.5  # the share is tested only once the count has passed, so it may be this much weaker
 
 
@@ -89,18 +90,17 @@ class Series:
         """A flood of praise brings its usual share of complaints, in their usual mix. A fault changes one of them."""
         until = stop - 24
         since = self.traffic.history(until)
+        count, count_before = self.running[stop] - self.running[start], self.running[until] - self.running[since]
 
-        def shares(whole: Floats) -> tuple[Floats, Floats, Floats, Floats]:
-            part = self.running
-            return (
-                part[stop] - part[start],
-                whole[stop] - whole[start],
-                part[until] - part[since],
-                whole[until] - whole[since],
-            )
+        def rises_among(whole: Floats) -> NDArray[np.bool]:
+            total, total_before, drift = whole[stop] - whole[start], whole[until] - whole[since], DRIFT * count_before
+            return share_rise(count, total, count_before + drift, total_before + drift) >= evidence
 
-        count, total, count_before, total_before = shares(self.traffic.reviews)
-        grown = share_rise(count, total, count_before, total_before) >= evidence
-        if self.issue is None:  # where complaints were and are the majority, a flood is not praise
-            return grown | ((2 * count > total) & (2 * count_before > total_before))
-        return grown | (share_rise(*shares(self.traffic.complaints)) >= evidence)
+        reviews = self.traffic.reviews
+        if self.issue is not None:
+            return rises_among(reviews) | rises_among(self.traffic.complaints)
+        # Reviews that are mostly negative are no flood of praise. That is either clear, or as it has long been.
+        total, total_before = reviews[stop] - reviews[start], reviews[until] - reviews[since]
+        clearly = count - total / 2 >= evidence * np.sqrt(total) / 2
+        as_before = (2 * count > total) & (2 * count_before > np.maximum(total_before, ENOUGH_REVIEWS / 4))
+        return rises_among(reviews) | clearly | as_before

@@ -19,7 +19,7 @@ ENOUGH_REVIEWS = 200  # to know an app's usual shares
 # Standard deviations. By chance alone, each test passes about once a year on hourly looks; there are ten classes.
 NEGATIVE_EVIDENCE = 4.0
 ISSUE_EVIDENCE = 4.5
-DRIFT = 0.2  # the odds of a complaint wander by this much with no fault
+DRIFT = 0.07  # a share wanders by about this part of itself with no fault
 SHARE_ALLOWANCE = 0.5  # the share is tested only once the count has passed, so it may be this much weaker
 
 
@@ -93,8 +93,8 @@ class Series:
         count, count_before = self.running[stop] - self.running[start], self.running[until] - self.running[since]
 
         def rises_among(whole: Floats) -> NDArray[np.bool]:
-            total, total_before, drift = whole[stop] - whole[start], whole[until] - whole[since], DRIFT * count_before
-            return share_rise(count, total, count_before + drift, total_before + drift) >= evidence
+            rise = share_rise(count, whole[stop] - whole[start], count_before, whole[until] - whole[since])
+            return rise >= evidence * np.sqrt(1 + count * DRIFT**2)
 
         reviews = self.traffic.reviews
         if self.issue is not None:

@@ -50,11 +50,13 @@ def id_of(cell: str) -> str:
     return cell[:-2] if _WHOLE_NUMBER.fullmatch(cell) else cell
 
 
-def are_store_ids(cells: Sequence[str]) -> bool:
-    """Row numbers and an app's own id would make different reviews overwrite each other."""
+def are_store_ids(name: str, cells: Sequence[str]) -> bool:
+    """Row numbers, or the app's own id, would make different reviews overwrite each other."""
     ids = list(filter(None, map(id_of, cells)))
-    row_numbers = all(len(it) < 8 and it.isdigit() for it in ids)
-    return not (ids and row_numbers) and len(ids) < 10 * max(1, len(set(ids)))
+    small_numbers = bool(ids) and all(len(it) < 8 and it.isdecimal() for it in ids)
+    if name == "id":
+        return not small_numbers and len(ids) < 10 * max(1, len(set(ids)))
+    return not small_numbers or min(map(int, ids)) > 1
 
 
 def one_line(cell: str) -> str:

@@ -21,7 +21,6 @@ STANDARD_INPUT = Path("-")
 MAX_UNPACKED = 1 << 30
 UNDECODABLE = re.compile("[\ud800-\udfff]")
 LONG_LINE = "\udc01"  # stands in for a line over the limit
-_HEAD = 1 << 20
 
 # No valid text holds a lone surrogate, so the row that gets one can be told and rejected.
 codecs.register_error("reviewpulse.mark", lambda error: ("\udcff", getattr(error, "end")))  # noqa: B009
@@ -83,7 +82,7 @@ class Content:
     def head(self) -> str:
         """Refuses a file in another encoding. A few damaged characters only cost their rows."""
         with self.text() as file:
-            head = file.read(_HEAD).removeprefix("\ufeff")
+            head = file.read(MAX_ROW + 1).removeprefix("\ufeff")
         damaged = head.count("\udcff")
         if damaged and not self._declared and 2 * damaged > len(head) - len(head.encode("ascii", "ignore")):
             line = head.count("\n", 0, head.index("\udcff")) + 1

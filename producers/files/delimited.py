@@ -18,7 +18,11 @@ csv.field_size_limit(max(csv.field_size_limit(), 2 * MAX_ROW))
 
 
 def delimited_table(content: Content, head: str, options: ReadOptions) -> Table:
-    lines = head.split("\n", HEADER_ROWS)[:HEADER_ROWS]
+    lines = head.split("\n", HEADER_ROWS)
+    if len(lines) > HEADER_ROWS or len(head) >= MAX_ROW:
+        lines.pop()  # the rest of the head, or a line that it cuts off
+    if not lines:
+        raise UserError(f"line 1: {TOO_LONG}")
     candidates = [
         _Layout(content, next(csv.reader([line], delimiter=delimiter, skipinitialspace=True)), delimiter, number)
         for number, line in enumerate(lines, 1)
@@ -109,21 +113,21 @@ class _Rows:
         self.used += 1
 
     def batch(self, wanted: Sequence[int], progress: float) -> Batch:
-        header = self._layout.header
-        if set(map(len, self._rows)) != {len(header)} or header in self._rows or [LONG_LINE] in self._rows:
-            self._square(header)
-        columns = {column: [row[column] for row in self._rows] for column in wanted}
-        return Batch(self._positions, columns, progress, self._faults)
+        header, rows = self._layout.header, self._rows
+        if set(map(len, rows)) == {len(header)} and header not in rows and [LONG_LINE] not in rows:
+            columns = {column: [row[column] for row in rows] for column in wanted}
+            return Batch(self._positions, columns, progress, self._faults)
+        kept = dict(self._sifted(header))
+        columns = {column: [row[column] if column < len(row) else "" for row in kept.values()] for column in wanted}
+        return Batch(list(kept), columns, progress, self._faults)
 
-    def _square(self, header: list[str]) -> None:
-        """Pads short rows, and skips the header where files were joined."""
-        rows, positions, width = [], [], len(header)
-        for row, position in zip(self._rows, self._positions, strict=True):
+    def _sifted(self, header: list[str]) -> Iterator[tuple[int, list[str]]]:
+        """Rejects overlong rows, and skips empty lines and the header where files were joined."""
+        width = len(header)
+        for position, row in zip(self._positions, self._rows, strict=True):
             if row == [LONG_LINE]:
                 self._faults.append(Fault.of(position, TOO_LONG, ""))
             elif len(row) > width and "".join(row[width:]).strip():
                 self._faults.append(Fault.of(position, f"it has {len(row)} cells, and the header {width}", row))
-            elif row != header or width == 1:
-                rows.append(row + [""] * (width - len(row)))
-                positions.append(position)
-        self._rows, self._positions = rows, positions
+            elif row and (row != header or width == 1):
+                yield position, row

@@ -6,7 +6,7 @@ from itertools import chain, islice
 
 from reviewpulse.errors import UserError
 from reviewpulse.producers.files.cells import BAD_STARS, MISSING, are_store_ids, stars_of
-from reviewpulse.producers.files.columns import column_named, find_columns
+from reviewpulse.producers.files.columns import column_named, find_columns, plain
 from reviewpulse.producers.files.dates import Dates
 from reviewpulse.producers.files.options import NO_COLUMN, ReadOptions
 from reviewpulse.producers.files.table import Batch, Table
@@ -27,8 +27,8 @@ class Layout:
         if options.app:
             self.roles.pop("app", None)
         self._head = list(islice(table.batches(self.columns), _HEAD_BATCHES))
-        if "id" in self.roles and "id" not in options.columns and not are_store_ids(self._head_of("id")):
-            del self.roles["id"]
+        if "id" in self.roles and "id" not in options.columns:
+            self._check_ids()
         self._check_stars()
         if "time" in self.roles:
             self._find_clock()
@@ -58,6 +58,10 @@ class Layout:
 
     def _head_of(self, role: str) -> list[str]:
         return [cell for batch in self._head for cell in self._filled(batch, role)]
+
+    def _check_ids(self) -> None:
+        if not are_store_ids(plain(self._table.header[self.roles["id"][0]]), self._head_of("id")):
+            del self.roles["id"]
 
     def _check_stars(self) -> None:
         stars = list(map(stars_of, self._head_of("stars")))

@@ -106,6 +106,7 @@ def test_a_bad_json_line_costs_only_itself(read):
     [
         ("", {}, "the file is empty"),
         ("opinion;stars\ngood;5", {}, "among 'opinion', 'stars'. .* --text-column"),
+        ("text," * MAX_ROW, {}, "line 1: it is over the limit"),
         ('[{"opinion": "good"}]', {}, "--text-column"),
         ("text\ngood", {"columns": {"stars": "note"}}, "no column is named 'note'"),
         ("text\nCafé".encode("cp1252"), {}, "line 2 is not UTF-8 .* --encoding"),
@@ -162,16 +163,18 @@ def test_flags_name_the_columns_and_the_encoding(read):
 
 
 @pytest.mark.parametrize(
-    ("cells", "kept"),
+    ("name", "cells", "kept"),
     [
-        (["6971209729.0", "gp:AOq"], ["6971209729", "gp:AOq"]),
-        (["6.97E+09", "6.97E+09", "NA", "r1"], ["r1"]),
-        (["1", "2", "3"], []),
-        (["com.example.tune"] * 20, []),
+        ("id", ["6971209729.0", "gp:AOq"], ["6971209729", "gp:AOq"]),
+        ("id", ["6.97E+09", "6.97E+09", "NA", "r1"], ["r1"]),
+        ("id", ["101", "102"], []),
+        ("id", ["com.example.tune"] * 20, []),
+        ("review_id", ["1", "2", "3"], []),
+        ("review_id", ["101", "102"], ["101", "102"]),
     ],
 )
-def test_only_a_stores_id_identifies_a_review(read, cells, kept):
-    ids = read("id,text\n" + "".join(f"{cell},good\n" for cell in cells)).reviews.ids
+def test_only_a_stores_id_identifies_a_review(read, name, cells, kept):
+    ids = read(f"{name},text\n" + "".join(f"{cell},good\n" for cell in cells)).reviews.ids
     assert len(set(ids)) == len(cells)
     assert [it for it in ids if len(it) < 16 or it in cells] == kept
 

@@ -26,9 +26,31 @@ COMMANDS = {
     "reproduce": "run a paper's experiments",
     "distil": "build the shipped model from its teachers",
 }
+TRAINING_COMMANDS = ("train", "evaluate", "compare", "reproduce", "distil")
 
 
 def main() -> int:
+    try:
+        arguments = _parser().parse_args()
+        from reviewpulse.cli.terminal import start_logging
+
+        start_logging()
+        return int(arguments.main(arguments) or 0)
+    except UserError as error:
+        return _fail(str(error))
+    except ModuleNotFoundError as error:
+        if sys.argv[1] not in TRAINING_COMMANDS:
+            raise
+        extra = "transformers" if error.name in ("torch", "transformers") else "train"
+        return _fail(f"this needs {error.name}, from the `{extra}` extra: in the checkout, pip install '.[{extra}]'")
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+
+
+def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="reviewpulse", description="Learn from app-store reviews what broke.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for name, summary in COMMANDS.items():
@@ -37,17 +59,11 @@ def main() -> int:
             module = import_module(f"reviewpulse.cli.{name.replace('-', '_')}")
             module.add_arguments(command)
             command.set_defaults(main=module.main)
-    arguments = parser.parse_args()
-    from reviewpulse.cli.terminal import say, start_logging
+    return parser
 
-    try:
-        start_logging()
-        return int(arguments.main(arguments) or 0)
-    except UserError as error:
-        say(f"reviewpulse: {error}")
-        return 1
-    except KeyboardInterrupt:
-        return 130
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 141
+
+def _fail(message: str) -> int:
+    from reviewpulse.cli.terminal import say
+
+    say(f"reviewpulse: {message}")
+    return 1

@@ -14,6 +14,7 @@ from reviewpulse.infra.stack import located, opened_store
 from reviewpulse.review import iso
 from reviewpulse.settings import Settings
 from reviewpulse.store import Store
+from reviewpulse.store.deliveries import DeliveryLog
 from reviewpulse.store.summary import summarise
 
 KAFKA_SECONDS = 3
@@ -46,6 +47,7 @@ def _services(store: Store, settings: Settings) -> dict[str, Any]:
     problems += [f"Worker {each.name} has work and makes no progress: see its log" for each in workers if each.stalled]
     if (memory := store.redis.info("memory")).get("maxmemory", 0) and memory["used_memory"] > 0.9 * memory["maxmemory"]:
         problems.append("Redis is full or nearly so: raise its maxmemory, or free some with `reviewpulse remove APP`")
+    problems += DeliveryLog(store.redis).problems()
     sources = store.sources.watched()
     problems += [
         f"{each.name} ({each.app}) has failed since {iso(each.failing_since)}: {each.reason}"

@@ -44,7 +44,7 @@ def unreachable(settings: Settings, error: Exception) -> str:
 
 
 class Progress(NamedTuple):
-    committed: int
+    committed: int  # the first offset that the workers have not counted
     end: int
 
     @property
@@ -72,16 +72,9 @@ class Broker:
         (topic,) = self._admin.describe_topics([self._settings.topic])
         return sorted(partition["partition_index"] for partition in topic["partitions"])
 
-    def committed(self, partitions: list[int]) -> dict[int, int]:
-        """The first offset of each partition that the workers have not counted."""
-        group = self._settings.group
-        offsets = self._admin.list_group_offsets({group: self._named(partitions)})[group]
-        return dict.fromkeys(partitions, 0) | {each.partition: max(0, found.offset) for each, found in offsets.items()}
-
     def progress(self, partitions: list[int]) -> dict[int, Progress]:
-        committed = self.committed(partitions)
-        ends = self._admin.list_partition_offsets(dict.fromkeys(self._named(partitions), OffsetSpec.LATEST))
-        return {each.partition: Progress(committed[each.partition], end.offset) for each, end in ends.items()}
-
-    def _named(self, partitions: list[int]) -> list[TopicPartition]:
-        return [TopicPartition(self._settings.topic, partition) for partition in partitions]
+        group, named = self._settings.group, [TopicPartition(self._settings.topic, each) for each in partitions]
+        committed = self._admin.list_group_offsets({group: named})[group]
+        ends = self._admin.list_partition_offsets(dict.fromkeys(named, OffsetSpec.LATEST))
+        offsets = dict.fromkeys(named, 0) | {each: max(0, found.offset) for each, found in committed.items()}
+        return {each.partition: Progress(offsets[each], ends[each].offset) for each in named}

@@ -1,5 +1,6 @@
 """A review, its limits and its identity."""
 
+import struct
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
@@ -96,16 +97,16 @@ class Identities:
         self, apps: Iterable[str], times: Iterable[int], stars: Iterable[int], texts: Iterable[str]
     ) -> list[str]:
         """The texts must be tidy already."""
-        ids = []
+        rows = zip(apps, times, stars, texts, strict=True)
+        digests = [xxh3_64_intdigest(f"{app}\n{second}\n{star}\n{text}".encode()) for app, second, star, text in rows]
+        ids = struct.pack(f">{len(digests)}Q", *digests).hex(" ", 8).split()
         seen, repeats = self._seen, self._repeats
-        for app, second, star, text in zip(apps, times, stars, texts, strict=True):
-            digest = xxh3_64_intdigest(f"{app}\n{second}\n{star}\n{text}".encode())
+        for row, digest in enumerate(digests):
             if digest in seen:
                 repeats[digest] = repeat = repeats.get(digest, 0) + 1
-                ids.append(f"{digest:016x}-{repeat}")
+                ids[row] += f"-{repeat}"
             else:
                 seen.add(digest)
-                ids.append(f"{digest:016x}")
         return ids
 
 

@@ -52,7 +52,7 @@ class Children:
 
     def __enter__(self) -> Self:
         self._guard = subprocess.Popen(["sh", "-c", "read _; kill -s KILL 0"], stdin=subprocess.PIPE, process_group=0)
-        self._children: list[Child] = []
+        self.all: list[Child] = []
         self._locks = ExitStack()
         self._stopping = threading.Event()
         self._watcher = threading.Thread(target=self._watch, daemon=True)
@@ -63,7 +63,7 @@ class Children:
         self._stopping.set()
         try:
             self._watcher.join()
-            for child in reversed(self._children):
+            for child in reversed(self.all):
                 child.stop()
         finally:
             self._guard.communicate()
@@ -88,15 +88,15 @@ class Children:
             pass_fds=[lock.fileno()] if lock else [],
             process_group=self._guard.pid,
         )
-        self._children.append(child := Child(name, start))
+        self.all.append(child := Child(name, start))
         return child
 
     def check(self) -> None:
-        for child in self._children:
+        for child in self.all:
             if child.hopeless:
                 raise UserError(f"the {child.name} failed {MOST_FAILED_STARTS} times in a row; its messages say why")
 
     def _watch(self) -> None:
         while not self._stopping.wait(0.2):
-            for child in self._children:
+            for child in self.all:
                 child.revive()

@@ -93,8 +93,10 @@ class Sender:
         """Returns once the workers have stored everything sent."""
 
         def counted() -> bool:
-            committed = self._retried(lambda: self._broker.committed(list(self._backlogs)))
-            return all(committed[partition] >= backlog.end for partition, backlog in self._backlogs.items())
+            pairs = [(progress, self._backlogs[partition].end) for partition, progress in self._progress().items()]
+            if any(progress.end < end for progress, end in pairs):
+                raise UserError("Kafka has lost records that it had accepted: send the reviews again")
+            return all(progress.committed >= end for progress, end in pairs)
 
         self.flush()
         with self._explained():
@@ -128,8 +130,11 @@ class Sender:
 
     def _update_backlogs(self) -> None:
         self._collect_answers(0)
-        for partition, progress in self._retried(lambda: self._broker.progress(list(self._backlogs))).items():
+        for partition, progress in self._progress().items():
             self._backlogs[partition].update(progress)
+
+    def _progress(self) -> dict[int, Progress]:
+        return self._retried(lambda: self._broker.progress(list(self._backlogs)))
 
     def _wait(self, done: Callable[[], bool]) -> None:
         start, told = time.monotonic(), False

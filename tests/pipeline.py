@@ -4,9 +4,14 @@ import os
 import subprocess
 import sys
 import time
+from contextlib import contextmanager, suppress
 
+from kafka import KafkaProducer
+from redis import ConnectionError as RedisConnectionError
+
+from reviewpulse.broker import Broker, client_options
 from reviewpulse.labels import Labels, Predictions
-from reviewpulse.review import Reviews
+from reviewpulse.review import Reviews, iso
 from reviewpulse.settings import Settings, variable
 from reviewpulse.store.writer import Addition
 
@@ -22,12 +27,44 @@ def reviewpulse(*arguments, env=None, check=True, **options):
     return result
 
 
-def eventually(condition, seconds=60):
+def eventually(condition, seconds=60, pause=0.05):
+    """The condition's first true result. Redis may be restarting meanwhile."""
     deadline = time.monotonic() + seconds
-    while not (result := condition()):
+    while True:
+        with suppress(RedisConnectionError):
+            if result := condition():
+                return result
         assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.05)
-    return result
+        time.sleep(pause)
+
+
+@contextmanager
+def broker_process():
+    """The embedded broker in a process that a test can freeze or kill, and its address."""
+    program = (
+        "from reviewpulse.infra.embedded_broker import embedded_broker\n"
+        "with embedded_broker('reviews') as address: input(address + '\\n')"
+    )
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen([sys.executable, "-P", "-c", program], text=True, **pipes) as process:
+        try:
+            yield process, process.stdout.readline().strip()
+        finally:
+            process.kill()
+
+
+def write_reviews(path, count, app="App"):
+    """A file of this many different reviews, a minute apart."""
+    texts = [
+        "I cannot log in",
+        "Great app, I love it",
+        "It crashes since the update",
+        "التطبيق لا يعمل",
+        "Too many ads",
+    ]
+    rows = (f'{app},{iso(1.7e9 + 60 * row)},{row % 5 + 1},"{texts[row % 5]} {row}"\n' for row in range(count))
+    path.write_text("app,time,stars,text\n" + "".join(rows), encoding="utf-8")
+    return path
 
 
 def put(store, reviews, labels=None, started=0, model="test"):
@@ -64,6 +101,17 @@ class Pipeline:
 
     def start_worker(self, *arguments, **options):
         return self.start("worker", *arguments, **options)
+
+    def produce(self, *records, partition=None):
+        """Sends raw records, as another team's producer would."""
+        producer = KafkaProducer(**client_options(self.settings, 20), max_request_size=10**7, enable_idempotence=False)
+        for future in [producer.send(self.settings.topic, each, b"key", partition=partition) for each in records]:
+            future.get(20)
+        producer.close()
+
+    def lag(self):
+        with Broker(self.settings) as broker:
+            return sum(each.lag for each in broker.progress(broker.partitions()).values())
 
     def total(self):
         return sum(sum(self.store.counts.totals(app).values()) for app in self.store.apps())

@@ -72,14 +72,12 @@ class StoredReview(msgspec.Struct, frozen=True, gc=False):
     labels: Labels
     score: float | None
     model: str
-    corrected: bool
+    corrected: int  # `Corrected` flags: the labels that a person set
 
     @classmethod
     def of(cls, app: str, id: str, entry: Entry) -> Self:
         version, stars, labels = cell_of(entry.cell_key)
-        return cls(
-            app, id, entry.time, stars, version, entry.text, labels, entry.score, entry.model, bool(entry.corrected)
-        )
+        return cls(app, id, entry.time, stars, version, entry.text, labels, entry.score, entry.model, entry.corrected)
 
 
 decode_entry = msgspec.json.Decoder(Entry).decode

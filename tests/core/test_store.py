@@ -87,7 +87,7 @@ def test_relabelling_keeps_what_a_person_set(store):
     predictions = Predictions([Labels("en", "negative", "login", ("ads",))], [0.1], "new")
     store.write.relabel(store.reviews.newest("App", 1), predictions)
     review = store.reviews.get("App", "1")
-    assert (review.labels, review.model, review.corrected) == (Labels("en", "neutral", "login", ("ads",)), "new", True)
+    assert (review.labels, review.model, review.corrected) == (Labels("en", "neutral", "login", ("ads",)), "new", 1)
     assert_counts_match_reviews(store, "App")
 
 

@@ -1,0 +1,60 @@
+"""Answers that all browsers share, so that ten cost little more than one."""
+
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import lru_cache, wraps
+from typing import Any, TypeVar
+
+from reviewpulse.dashboard.site import Site
+from reviewpulse.dashboard.view import View
+
+Answer = TypeVar("Answer")
+Question = Callable[[Site, View], Answer]
+
+MOST_ANSWERS = 128
+# While reviews pour in, an answer stands for ten times as long as it took, within these limits in seconds.
+SHORTEST_REST, LONGEST_REST = 0.5, 5.0
+LONGEST_LIFE = 60  # a poll that finds nothing can resolve an alert, and changes no revision
+
+
+@dataclass
+class _Kept:
+    answer: Any = None
+    basis: object = None
+    rests_until: float = 0
+    lock: threading.Lock = field(default_factory=threading.Lock)
+
+
+def shared(question: Question[Answer]) -> Question[Answer]:
+    """Asks again only once the view's apps have changed. Callers must not change the answer."""
+
+    @wraps(question)
+    def answer(site: Site, view: View) -> Answer:
+        kept = _kept(question, site, view)
+        with kept.lock:
+            if time.monotonic() >= kept.rests_until:
+                began = time.thread_time()
+                basis = revisions(site, view), time.monotonic() // LONGEST_LIFE
+                if basis != kept.basis:
+                    kept.answer, kept.basis = question(site, view), basis
+                rest = min(max(10 * (time.thread_time() - began), SHORTEST_REST), LONGEST_REST)
+                kept.rests_until = time.monotonic() + rest
+            found: Answer = kept.answer
+            return found
+
+    return answer
+
+
+def revisions(site: Site, view: View) -> list[str]:
+    return [site.store.counts.revision(app) for app in view.apps]
+
+
+def forget_answers() -> None:
+    _kept.cache_clear()
+
+
+@lru_cache(MOST_ANSWERS)
+def _kept(*key: object) -> _Kept:
+    return _Kept()

@@ -1,0 +1,111 @@
+"""Live: whether something is wrong now."""
+
+from typing import NamedTuple
+
+import streamlit as st
+from msgspec.structs import replace
+
+from reviewpulse.dashboard import charts
+from reviewpulse.dashboard.answers import shared
+from reviewpulse.dashboard.drawing import refreshing, show
+from reviewpulse.dashboard.filters import redraw_if_choices_changed
+from reviewpulse.dashboard.incidents import alerts_of, evidence, view_of
+from reviewpulse.dashboard.markup import render
+from reviewpulse.dashboard.overview import Overview, overview
+from reviewpulse.dashboard.site import Site
+from reviewpulse.dashboard.status import silent_apps, status
+from reviewpulse.dashboard.view import View
+from reviewpulse.dashboard.window import STEPS, Window
+from reviewpulse.labels import NEGATIVE
+from reviewpulse.review import DAY, HOUR
+from reviewpulse.store.search import Search, stored_counts
+from reviewpulse.trends.releases import compare_releases
+from reviewpulse.trends.usual import HISTORY, Band, usual_range
+
+LATEST = 6
+_LATEST_READ = 5000
+_MARKED_REVIEWS = 10  # a release with fewer is not marked
+
+
+class Panels(NamedTuple):
+    seen: Overview
+    chart: charts.Options
+    heading: str
+    issues: str
+    latest: str
+
+
+def draw(site: Site, view: View) -> None:
+    _draw(site, view.scope)
+
+
+@refreshing
+def _draw(site: Site, view: View) -> None:
+    redraw_if_choices_changed(site, view)
+    panels = _panels(site, view)
+    seen, store = panels.seen, site.store
+    st.html(status(site, view, seen.window))
+    st.html(_alerts(site, view))
+    show("figures", seen=seen, view=view, total=sum(map(store.reviews.count, view.apps)), rate=store.health.rate())
+    with st.container(key="card-trend"):
+        st.html(panels.heading)
+        charts.draw_chart(panels.chart, seen.window, view.but(sentiment=NEGATIVE), 290, "Negative reviews over time")
+    with st.container(horizontal=True, key="pair"):
+        st.html(panels.issues)
+        st.html(panels.latest)
+
+
+def _alerts(site: Site, view: View) -> str:
+    """Other apps' open alerts get a line each, so that the choice of app hides no incident."""
+    unresolved = [alert for alert in alerts_of(site, tuple(site.store.apps())) if not alert.resolved]
+    return render(
+        "open_alerts",
+        alerts=[(alert, its := view_of(alert), evidence(site, its)) for alert in unresolved if alert.app in view.apps],
+        elsewhere=[alert for alert in unresolved if alert.app not in view.apps],
+        last=next(iter(alerts_of(site, view.apps)), None),
+        silent=silent_apps(site, View(apps=view.apps)),
+        view=view,
+    )
+
+
+@shared
+def _panels(site: Site, view: View) -> Panels:
+    seen = overview(site, view)
+    window, table = seen.window, seen.table
+    chart = charts.trend(
+        window, "Negative", charts.NEGATIVE_COLOUR, table[NEGATIVE].tolist(), table["reviews"].tolist()
+    )
+    charts.mark_usual(chart, _usual(site, window))
+    charts.mark_incidents(chart, window, alerts_of(site, view.apps))
+    charts.mark_releases(chart, window, _arrivals(site, window))
+    latest = Search(site.store, window.selection).go_on(LATEST, _LATEST_READ)
+    return Panels(
+        seen,
+        chart,
+        render("trend_heading", title="Negative reviews", step=STEPS[window.periods.step], kind=NEGATIVE),
+        render("issue_table", seen=seen, issues=seen.issues(), view=view, path="/reviews"),
+        render("review_card", title="Latest reviews", reviews=latest, view=view, path="/"),
+    )
+
+
+def _usual(site: Site, window: Window) -> list[Band | None]:
+    periods = window.periods
+    history = replace(window.selection, start=periods.start // DAY * DAY - HISTORY - DAY, end=_day_after(window))
+    return usual_range(stored_counts(site.store, history, max(periods.step, HOUR)), periods)
+
+
+def _arrivals(site: Site, window: Window) -> dict[str, int]:
+    """The day on which each release became common. One that was there from the start did not arrive."""
+    start, arrivals = window.periods.start // DAY * DAY - HISTORY, {}
+    for app in window.selection.apps if window.periods.step >= HOUR else ():
+        daily = site.store.counts.daily(app, start, _day_after(window))
+        arrivals |= {
+            release.name: release.first_seen
+            for release in compare_releases(daily)
+            if release.name and release.first_seen > min(daily) and release.reviews >= _MARKED_REVIEWS
+        }
+    return arrivals
+
+
+def _day_after(window: Window) -> int:
+    return (window.selection.end - 1) // DAY * DAY + DAY

@@ -1,0 +1,32 @@
+"""Try it: the labels of a review that someone types, and the models that are live."""
+
+from contextlib import suppress
+
+import streamlit as st
+from redis import RedisError
+
+from reviewpulse.dashboard.drawing import show
+from reviewpulse.dashboard.explanation import explain
+from reviewpulse.dashboard.site import Site
+from reviewpulse.dashboard.view import View
+from reviewpulse.review import NO_STARS, tidy
+
+MAX_TYPED = 10_000
+EXAMPLE = "Love the playlists, but since the last update I can't log in."
+
+
+def draw(site: Site, view: View) -> None:
+    classifier, app, workers = site.classifier(), next(iter(view.apps), ""), []
+    with suppress(RedisError):  # a model needs no store
+        workers = site.store.health.workers()
+    with st.container(horizontal=True, key="pair"):
+        with st.container(key="card-try"):
+            text = tidy(st.text_area("Type a review in English or Arabic", EXAMPLE, 130, MAX_TYPED))
+            st.button("Classify", type="primary")
+        predictions = classifier.classify([text], [NO_STARS], app)
+        (labels,), (score,) = predictions.labels, predictions.scores
+        show("trial", labels=labels, score=score, reasons=explain(classifier, text, labels, app))
+    show("models", workers=workers, here=predictions.model, app=app)
+    for card in classifier.cards(app).values():
+        with st.container(key=f"card-model-{hash(card)}"):
+            st.markdown(card, anchors=False)

@@ -1,0 +1,1 @@
+"""The five papers' experiments as data, and the code that runs them."""

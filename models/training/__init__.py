@@ -1,0 +1,1 @@
+"""Training: from labelled rows to a saved model. It needs the `train` extra."""

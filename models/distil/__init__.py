@@ -1,0 +1,1 @@
+"""How the shipped model is made: teachers label the training text, and the hybrid learns from them."""

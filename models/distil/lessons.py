@@ -1,0 +1,91 @@
+"""Joins the teachers' opinions and the rows' own labels into what the student learns."""
+
+import logging
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy.optimize import minimize
+from scipy.special import expit, log_softmax, softmax
+
+from reviewpulse.labels import NEUTRAL, SENTIMENTS
+from reviewpulse.models.distil.corpus import COMPANIES, HEADS, WRITTEN, Opinions, known_labels
+
+log = logging.getLogger(__name__)
+
+# How far a target moves from the teachers' view towards the row's own label.
+TRUST = {"stars": 0.3, "sentiment": 0.5, "issue": 0.6, "written": 0.9}
+SURE = 0.85  # the linear teacher alone teaches an issue only when it is this sure
+
+
+def blend(rows: pd.DataFrame, teachers: Sequence[Opinions]) -> Opinions:
+    """Probabilities for rows of one language. The first teacher has read every row; a later one has NaN for some."""
+    labels, blended = known_labels(rows), {}
+    validation = rows.validation.to_numpy()
+    for head in ("polarity", "sentiment", "issue"):
+        logits = np.stack([teacher[head] for teacher in teachers], axis=-1)
+        truth = labels[head]
+        if head == "polarity":
+            logits, truth = np.hstack([-logits / 2, logits / 2]), np.hstack([1 - truth, truth])
+        chances = np.empty(truth.shape, np.float32)
+        for heard in range(1, len(teachers) + 1):
+            read = ~np.isnan(logits[:, 0, :heard]).any(axis=1)
+            judged = read & validation & ~np.isnan(truth[:, 0])
+            weights = _fit_weights(logits[judged, :, :heard], truth[judged])
+            chances[read] = softmax(logits[read, :, :heard] @ weights, axis=1)
+            right = chances[judged].argmax(axis=1) == truth[judged].argmax(axis=1)
+            log.info(
+                "%s, %s: %.3f on %d rows with weights %s",
+                rows.lang.iloc[0],
+                head,
+                right.mean(),
+                len(right),
+                weights.round(2),
+            )
+        blended[head] = chances[:, -HEADS[head] :]
+    blended["mentions"] = (
+        expit(teachers[-1]["mentions"]) if len(teachers) > 1 else np.full_like(blended["issue"], np.nan)
+    )
+    return blended
+
+
+def _fit_weights(logits: NDArray[np.float32], truth: NDArray[np.float32]) -> NDArray[np.float64]:
+    """The weights that make the validation labels likeliest, which also calibrates the blend."""
+
+    def loss(weights: NDArray[np.float64]) -> float:
+        return float(-(truth * log_softmax(logits @ weights, axis=1)).sum(axis=1).mean())
+
+    return np.asarray(minimize(loss, np.full(logits.shape[-1], 0.5), method="Nelder-Mead").x)
+
+
+def targets_and_weights(rows: pd.DataFrame, blended: Opinions) -> tuple[Opinions, Opinions]:
+    """Polarity comes mostly from stars. Neutrality does not: three stars often come with plain praise or blame."""
+    labels = known_labels(rows)
+    written = (rows.app == WRITTEN).to_numpy()[:, None]
+
+    def towards(view: NDArray[np.float32], label: NDArray[np.float32], source: str) -> NDArray[np.float32]:
+        moved = view + np.where(written, TRUST["written"], TRUST[source]) * (label - view)
+        return np.where(np.isnan(label), view, np.where(np.isnan(view), label, moved)).astype(np.float32)
+
+    _, neutral, positive = np.hsplit(labels["sentiment"], len(SENTIMENTS))
+    polarity = towards(blended["polarity"], labels["polarity"], "stars")
+    polarity = towards(polarity, np.where(neutral == 1, np.where(written, 0.5, np.nan), positive), "sentiment")
+    lukewarm = towards(blended["sentiment"][:, [SENTIMENTS.index(NEUTRAL)]], neutral, "sentiment")
+    targets = {
+        "sentiment": np.hstack([(1 - lukewarm) * (1 - polarity), lukewarm, (1 - lukewarm) * polarity]),
+        "issue": towards(blended["issue"], labels["issue"], "issue"),
+        "mentions": towards(blended["mentions"], labels["mentions"], "issue"),
+    }
+    informed = ~np.isnan(targets["mentions"][:, 0])
+    sure = targets["issue"].max(axis=1) > SURE
+    targets["mentions"][~informed] = targets["issue"][~informed]
+    weights = {"sentiment": np.full(len(rows), 1.5), "issue": informed | sure, "mentions": 4 * (informed | sure)}
+    return targets, {name: weight.astype(np.float32) for name, weight in weights.items()}
+
+
+def repeats(rows: pd.DataFrame, targets: Opinions) -> NDArray[np.float64]:
+    """How often a row comes up in an epoch: less when it is easy, more when it is labelled or of a scarce kind."""
+    easy = (targets["issue"].max(axis=1) > 0.95) & (targets["sentiment"].max(axis=1) > 0.95)
+    scarce = (rows.app == WRITTEN) | (rows.lang == "ar") & (rows.app != COMPANIES)
+    return np.asarray(np.where(rows.issue != "", 1.5 + 1.5 * scarce, np.where(easy, 0.3, 1)))

@@ -1,0 +1,120 @@
+"""A pretrained transformer, fine-tuned on every head at once, in rounds that each end in a checkpoint."""
+
+import logging
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import torch
+from numpy.typing import NDArray
+from torch.nn import functional
+from transformers import AutoModel, AutoTokenizer
+
+from reviewpulse.models.distil.corpus import EXCLUSIVE_HEADS, HEADS, known_labels
+
+log = logging.getLogger(__name__)
+
+MAX_TOKENS = 80
+BATCH_TOKENS = 640
+LEARNING_RATE = 1.2e-4
+HEAD_LEARNING_RATE = 1e-3
+LOSS_WEIGHTS = {"polarity": 1.5, "sentiment": 0.5, "issue": 1.0, "mentions": 0.3}
+
+
+@dataclass(frozen=True)
+class Recipe:
+    pretrained: str
+    layers: int  # the top ones are cut off
+    frozen_layers: int
+    rounds: int
+    rows_a_round: int
+
+
+class Network(torch.nn.Module):  # type: ignore[misc]
+    def __init__(self, recipe: Recipe) -> None:
+        super().__init__()
+        self.encoder = AutoModel.from_pretrained(recipe.pretrained, add_pooling_layer=False)
+        self.encoder.encoder.layer = self.encoder.encoder.layer[: recipe.layers]
+        self.encoder.embeddings.requires_grad_(False)
+        self.encoder.encoder.layer[: recipe.frozen_layers].requires_grad_(False)
+        self.heads = torch.nn.Linear(self.encoder.config.hidden_size, sum(HEADS.values()))
+        self.eval()  # Dropout is slow on a CPU, and a row is seen too few times to need it.
+
+    def forward(self, ids: Any, mask: Any) -> Any:
+        states = self.encoder(input_ids=ids, attention_mask=mask).last_hidden_state
+        return self.heads((states * mask[..., None]).sum(1) / mask.sum(1, keepdim=True))
+
+
+class TransformerTeacher:
+    def __init__(self, recipe: Recipe, checkpoint: Path) -> None:
+        torch.manual_seed(0)
+        self.recipe, self.checkpoint = recipe, checkpoint
+        self.tokenizer = AutoTokenizer.from_pretrained(recipe.pretrained)
+        self.network = Network(recipe)
+        self.learnt = {name: weight for name, weight in self.network.named_parameters() if weight.requires_grad}
+        body = [weight for name, weight in self.learnt.items() if name.startswith("encoder")]
+        self.optimizer = torch.optim.AdamW([{"params": body}, {"params": self.network.heads.parameters()}], fused=True)
+        self.rounds_done = 0
+        self.seen: dict[str, int] = {}
+        if checkpoint.exists():
+            state = torch.load(checkpoint, weights_only=True)
+            self.network.load_state_dict(state["weights"], strict=False)
+            self.optimizer.load_state_dict(state["optimizer"])
+            self.rounds_done, self.seen = state["rounds"], state["seen"]
+
+    def train_round(self, rows: pd.DataFrame, passes: "pd.Series[float]") -> None:
+        """Learns from the rows that are furthest behind their wanted number of passes."""
+        random = np.random.default_rng(self.rounds_done)
+        behind = passes - pd.Series(self.seen, dtype=float).reindex(rows.index, fill_value=0) + random.random(len(rows))
+        rows = rows.loc[behind.nlargest(self.recipe.rows_a_round).index]
+        labels = known_labels(rows)
+        batches = self.batches(rows.text.tolist(), BATCH_TOKENS)
+        losses = []
+        for step, batch in enumerate(random.permutation(len(batches))):
+            places, ids, mask = batches[batch]
+            self._set_learning_rate((self.rounds_done + step / len(batches)) / self.recipe.rounds)
+            logits = self.network(torch.from_numpy(ids), torch.from_numpy(mask)).split(list(HEADS.values()), dim=1)
+            loss = sum(_loss(head, part, labels[head][places]) for head, part in zip(HEADS, logits, strict=True))
+            loss.backward()
+            torch.nn.utils.clip_grad_norm_(self.learnt.values(), 100.0)
+            self.optimizer.step()
+            self.optimizer.zero_grad()
+            losses.append(loss.item())
+        self.rounds_done += 1
+        self.seen |= {key: self.seen.get(key, 0) + 1 for key in rows.index}
+        self._save()
+        log.info("%s: round %d, loss %.3f", self.recipe.pretrained, self.rounds_done, sum(losses) / len(rows))
+
+    def batches(self, texts: list[str], tokens: int) -> list[tuple[NDArray[Any], NDArray[Any], NDArray[Any]]]:
+        """The places, token ids and mask of each batch of texts of about one length."""
+        encoded = self.tokenizer(texts, truncation=True, max_length=MAX_TOKENS)["input_ids"]
+        lengths = np.array([len(ids) for ids in encoded])
+        order = np.argsort(lengths, kind="stable")
+        batches = []
+        for places in np.split(order, np.flatnonzero(np.diff(np.cumsum(lengths[order]) // tokens)) + 1):
+            mask = np.arange(lengths[places].max()) < lengths[places, None]
+            ids = np.full(mask.shape, self.tokenizer.pad_token_id)
+            ids[mask] = np.concatenate([encoded[place] for place in places])
+            batches.append((places, ids, mask.astype(np.int64)))
+        return batches
+
+    def _set_learning_rate(self, progress: float) -> None:
+        share = min(progress / 0.04 + 0.01, 1, (1 - progress) / 0.7)
+        for group, rate in zip(self.optimizer.param_groups, (LEARNING_RATE, HEAD_LEARNING_RATE), strict=True):
+            group["lr"] = rate * share
+
+    def _save(self) -> None:
+        partial = self.checkpoint.with_suffix(".partial")
+        optimizer = self.optimizer.state_dict()
+        torch.save(
+            {"weights": self.learnt, "optimizer": optimizer, "rounds": self.rounds_done, "seen": self.seen}, partial
+        )
+        partial.replace(self.checkpoint)
+
+
+def _loss(head: str, logits: Any, labels: NDArray[np.float32]) -> Any:
+    known = ~np.isnan(labels[:, 0])
+    measure = functional.cross_entropy if head in EXCLUSIVE_HEADS else functional.binary_cross_entropy_with_logits
+    return LOSS_WEIGHTS[head] * measure(logits[known], torch.from_numpy(labels[known]), reduction="sum")

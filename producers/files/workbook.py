@@ -52,7 +52,8 @@ def _visible_sheets(content: Content) -> list[CalamineSheet]:
 
 
 def _batches(sheet: CalamineSheet, first: int, wanted: Sequence[int]) -> Iterator[Batch]:
-    values, sizes = islice(sheet.iter_rows(preserve_errors=True), first - 1, None), batch_sizes(128, 2048)
+    values: Iterator[Sequence[object]] = islice(sheet.iter_rows(preserve_errors=True), first - 1, None)
+    sizes = batch_sizes(128, 2048)
     while rows := list(islice(values, next(sizes))):
         columns = {column: [_cell(row[column]) for row in rows] for column in wanted}
         yield Batch(range(first, first + len(rows)), columns, min(1, (first + len(rows)) / (sheet.total_height + 1)))

@@ -43,10 +43,9 @@ def main(arguments: Namespace) -> None:
     rows = read_rows(arguments.file, selection_of(arguments), read_options(arguments))
     test = given_test(arguments, rows)
 
-    from reviewpulse.models.training.splits import check_trainable, folds, split
+    from reviewpulse.models.training.splits import folds, split
     from reviewpulse.models.training.workbench import compare_models
 
-    check_trainable(rows)
     if arguments.folds > 1:
         splits = list(folds(rows, arguments.folds, arguments.seed))
     else:

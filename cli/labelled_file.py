@@ -8,6 +8,7 @@ from pathlib import Path
 from reviewpulse.cli.file_options import add_file_options
 from reviewpulse.cli.terminal import say
 from reviewpulse.errors import UserError
+from reviewpulse.models.folder import Task
 from reviewpulse.models.training.rows import Row, Rows
 from reviewpulse.models.training.selection import Selection
 from reviewpulse.producers.files import Chunk, ReadOptions, ReviewFile, open_files
@@ -15,7 +16,8 @@ from reviewpulse.producers.files.columns import listed, plain
 from reviewpulse.producers.files.options import NO_COLUMN
 from reviewpulse.review import NO_STARS
 
-LABEL_COLUMNS = ("label", "labels", "class", "category", "issue", "sentiment", "polarity", "target")
+ISSUE_COLUMNS = ("issue", "issues", "issuetype", "issueclass", "category")
+SENTIMENT_COLUMNS = ("sentiment", "sentimentlabel", "airlinesentiment", "polarity")
 SHOWN_REJECTIONS = 5
 
 
@@ -24,6 +26,7 @@ def add_row_options(parser: ArgumentParser) -> None:
     group.add_argument(
         "--label-column", metavar="NAME", help="default: label, class, issue or the like, else the stars"
     )
+    group.add_argument("--task", choices=["sentiment", "issue"], help="what the labels are (default: as they read)")
     group.add_argument("--domain-column", metavar="NAME", help="what SentiNet adapts across (default: the app)")
     group.add_argument(
         "--where", metavar="COLUMN=A,B", type=assignment, action="append", default=[], help="keep only these rows"
@@ -37,6 +40,7 @@ def add_row_options(parser: ArgumentParser) -> None:
 def selection_of(arguments: Namespace) -> Selection:
     return Selection(
         label=arguments.label_column,
+        task=arguments.task,
         domain=arguments.domain_column,
         where={column: values.split(",") for column, values in arguments.where},
         binary=arguments.binary,
@@ -52,7 +56,7 @@ def read_rows(path: Path, selection: Selection, options: ReadOptions) -> Rows:
         cause = "no row matches --where" if selection.where and not found else "no row has a label or stars"
         raise UserError(f"{path}: {cause}")
     try:
-        labelled = Rows.of(found)
+        labelled = Rows.of(found, selection.task)
         rows = selection.narrowed(labelled)
     except UserError as error:
         raise UserError(f"{path}: {error}") from None
@@ -62,7 +66,7 @@ def read_rows(path: Path, selection: Selection, options: ReadOptions) -> Rows:
 
 
 def _rows(file: ReviewFile, selection: Selection) -> Iterator[Row]:
-    label, part = selection.label or _column(file, LABEL_COLUMNS), _column(file, ["split"])
+    label, part = selection.label or _label_column(file, selection.task), _column(file, ["split"])
     if not (label or file.starred):
         raise UserError(f"{file.name}: no labels or stars among {listed(file.header)}. Name them with --label-column")
     say(f"{file.name}: labels from {repr(label) if label else 'the stars'}")
@@ -86,6 +90,12 @@ def _matching(chunk: Chunk, selection: Selection) -> Sequence[int]:
         wanted = {value.strip().casefold() for value in values}
         rows = [row for row in rows if chunk.extra[column][row].casefold() in wanted]
     return rows
+
+
+def _label_column(file: ReviewFile, task: Task | None) -> str | None:
+    """A file with both issues and sentiments gives the issues, unless `task` says otherwise."""
+    usual = SENTIMENT_COLUMNS if task == "sentiment" else ISSUE_COLUMNS + SENTIMENT_COLUMNS
+    return _column(file, ("label", "labels", "class", "target", *usual))
 
 
 def _column(file: ReviewFile, usual_names: Sequence[str]) -> str | None:

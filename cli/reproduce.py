@@ -1,15 +1,18 @@
 """`reviewpulse reproduce`: a paper's experiments, with its claims beside our results."""
 
 from argparse import ArgumentParser, Namespace
+from importlib.util import find_spec
 from pathlib import Path
 
 from msgspec.structs import asdict
 
 from reviewpulse.cli.file_options import read_options
 from reviewpulse.cli.labelled_file import add_row_options, read_rows, selection_of
+from reviewpulse.cli.terminal import say
 from reviewpulse.cli.training_options import add_report_option, publish, show_progress
 from reviewpulse.errors import UserError
 from reviewpulse.models.papers.paper import PAPERS, Data, Paper
+from reviewpulse.models.training.recipe import recipes
 from reviewpulse.models.training.rows import Rows
 from reviewpulse.producers.files import ReadOptions
 
@@ -17,7 +20,7 @@ from reviewpulse.producers.files import ReadOptions
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("paper", metavar="PAPER", choices=PAPERS, help=", ".join(PAPERS))
     data = parser.add_mutually_exclusive_group()
-    data.add_argument("--data", metavar="FILE", type=Path, help="run on all of this file, such as the paper's own set")
+    data.add_argument("--data", metavar="FILE", type=Path, help="run on this file, such as the paper's own set")
     data.add_argument(
         "--data-folder", metavar="DIR", type=Path, default=Path("../shared/data"), help="default: %(default)s"
     )
@@ -41,6 +44,10 @@ def main(arguments: Namespace) -> None:
     if unknown := {*(arguments.models or ()), *arguments.without} - set(known):
         raise UserError(f"this paper has no model {', '.join(sorted(unknown))}. It has {', '.join(known)}")
     wanted = set(arguments.models or known) - set(arguments.without)
+    transformers = {name for name in wanted if name in recipes() and recipes()[name].family == "transformer"}
+    if transformers and not arguments.models and not find_spec("transformers"):
+        say(f"Leaving out {', '.join(transformers)}, for want of the `transformers` extra")
+        wanted -= transformers
 
     def read(data: Data) -> Rows:
         if arguments.data:

@@ -27,7 +27,6 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--out", metavar="DIR", type=Path, required=True, help="the folder for the model and its report"
     )
-    parser.add_argument("--task", choices=["sentiment", "issue"], help="which corrections (default: the commoner)")
     add_training_options(parser)
 
 
@@ -36,8 +35,6 @@ def main(arguments: Namespace) -> None:
     settings = settings_of(arguments)
     if arguments.start and (settings or arguments.search):
         raise UserError("the shipped model has its own text steps and schedule: --from takes no settings and no search")
-    if arguments.task and arguments.file:
-        raise UserError("--task is for --corrections: a file's labels say what the task is")
     recipe = None if arguments.start else recipe_named(arguments.model or DEFAULT_MODEL).changed(settings)
     if arguments.file:
         rows = read_rows(arguments.file, selection_of(arguments), read_options(arguments))
@@ -58,6 +55,7 @@ def main(arguments: Namespace) -> None:
 
 
 def _corrections(app: str, task: Task | None) -> Rows:
+    """Of the given task, else of the one that has more."""
     from reviewpulse.infra.stack import opened_store
     from reviewpulse.settings import Settings
     from reviewpulse.store.entry import Corrected

@@ -34,7 +34,7 @@ def measured(runs: Runs, measure: str) -> str:
 
 
 def significance(second: Runs, results: Iterable[Runs]) -> str:
-    """A paired t-test of F1 against the first result on the same test: over the runs, else over ten slices of the rows."""
+    """A paired t-test of F1 against the first result on the same test: over runs, else over ten slices of rows."""
     first = next(runs for runs in results if runs[0].truth == second[0].truth)
     if first is second:
         return ""

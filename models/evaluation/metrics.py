@@ -49,6 +49,7 @@ def score(
 ) -> Scores:
     """`binary` scores the positive class alone. Accuracy has Wilson's interval, the rest a bootstrap's."""
     actual, predicted = _numbered(truth, classes), probabilities.argmax(axis=1)
+    average = "macro" if average == "binary" and POSITIVE not in truth else average
     confusion = _confusion(actual, predicted, len(classes))
     shares = _class_shares(confusion, classes, average)
     random = np.random.default_rng(0)

@@ -76,7 +76,7 @@ def _timed(model: Trained, texts: Sequence[str]) -> tuple[NDArray[Any], float]:
 
 
 def _aligned(probabilities: NDArray[Any], known: Sequence[str], test: Rows) -> tuple[list[str], NDArray[Any]]:
-    """Columns for the model's classes and the test's. A test without neutral rows asks only which way a review leans."""
+    """The model's classes and the test's. A test without neutral rows asks only which way a review leans."""
     two_way = test.task == "sentiment" and NEUTRAL not in test.classes
     classes = [NEGATIVE, POSITIVE] if two_way else sorted({*known, *test.classes})
     columns = dict(zip(known, np.asarray(probabilities, float).T, strict=True))

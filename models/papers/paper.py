@@ -5,7 +5,7 @@ from importlib.resources import files
 from typing import Any, Literal, Self
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, field
 from msgspec.structs import replace
 
 from reviewpulse.models.training.selection import Selection
@@ -16,7 +16,7 @@ Measure = Literal["accuracy", "precision", "recall", "f1", "roc_auc"]
 
 class Data(Selection, frozen=True):
     file: str  # in the data folder
-    columns: dict[str, str] = {}  # for the reader, from a role to a column's name
+    columns: dict[str, str] = field(default_factory=dict)  # for the reader, from a role to a column's name
 
 
 class Experiment(Struct, frozen=True, forbid_unknown_fields=True):
@@ -64,7 +64,8 @@ class Paper(Struct, frozen=True, forbid_unknown_fields=True):
 
     def on(self, name: str, data: Data) -> Self:
         """Only the experiments on the paper's first set, with this one in its place."""
-        first = next(iter(self.data))
+        first, own = next(iter(self.data.items()))
+        data = replace(data, binary=data.binary or own.binary, min_words=max(data.min_words, own.min_words))
         kept = [
             replace(row, data=name, test="")
             for row in self.experiments

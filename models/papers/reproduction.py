@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import msgspec
 import pandas as pd
@@ -19,7 +20,7 @@ from reviewpulse.models.training.experiment import run
 from reviewpulse.models.training.recipe import Recipe, recipe_named, recipes
 from reviewpulse.models.training.rows import Rows
 from reviewpulse.models.training.saved import load_trained, version_of
-from reviewpulse.models.training.splits import Split, check_trainable, resampled, split
+from reviewpulse.models.training.splits import Split, resampled, split
 from reviewpulse.models.training.trained import Trained
 
 log = logging.getLogger(__name__)
@@ -44,14 +45,14 @@ class Reproduction:
         found = [
             theme for row in experiments if row.themes for theme in themes(self._recipe(row), self._split(row).train, 0)
         ]
-        return Report(self._paper.title, [NOTE], table, named, found)
+        cuts = [f"{_model(row)} on {_data(row)} is cut down: {_listed(row.small)}." for row in experiments if row.small]
+        return Report(self._paper.title, [NOTE, *cuts], table, named, found)
 
     def _recipe(self, row: Experiment) -> Recipe:
         return recipe_named(row.model).changed(self._paper.settings | row.settings | row.small)
 
     def _split(self, row: Experiment) -> Split:
         paper, rows = self._paper, self._rows(row.data)
-        check_trainable(rows)
         if row.leak:
             rows = rows.take(resampled(rows, self._recipe(row).balance, SPLIT_SEED))
         test = self._rows(row.test) if row.test in paper.own_tests - {""} else None
@@ -105,6 +106,10 @@ class Reproduction:
             line[MEASURES[measure]] = measured(runs, measure)
         line["p"] = significance(runs, results)
         return line | {name: costs(first)[name] for name in self._paper.costs}
+
+
+def _listed(settings: dict[str, Any]) -> str:
+    return ", ".join(f"{name}={value}" for name, value in settings.items())
 
 
 def _model(row: Experiment) -> str:

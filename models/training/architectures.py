@@ -1,4 +1,4 @@
-"""The papers' networks. Each takes embedded words, or TF-IDF features, and gives the features that the classes are read from."""
+"""The papers' networks, each from embedded words or TF-IDF features to the layer before the softmax."""
 
 from collections.abc import Callable, Sequence
 

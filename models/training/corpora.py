@@ -4,7 +4,6 @@ import asyncio
 import logging
 import tarfile
 import tempfile
-from functools import cache
 from pathlib import Path
 
 import nltk
@@ -19,14 +18,18 @@ log = logging.getLogger(__name__)
 WANTED = ("corpora/stopwords", "corpora/wordnet", "sentiment/vader_lexicon")
 
 
-@cache
+def has_nltk_data() -> bool:
+    if str(_folder()) not in nltk.data.path:
+        nltk.data.path.append(str(_folder()))
+    return all(map(_installed, WANTED))
+
+
 def find_nltk_data() -> None:
     """Uses the copy that NLTK finds, else takes the wanted parts of conda-forge's package, once."""
-    folder = platformdirs.user_cache_path("reviewpulse") / "nltk_data"
-    nltk.data.path.append(str(folder))
-    if all(map(_installed, WANTED)):
+    if has_nltk_data():
         return
-    log.info("Fetching NLTK's data from conda-forge, once: it reads 500 MB and keeps 40.")
+    folder = _folder()
+    log.warning("Fetching NLTK's data from conda-forge, once: it reads 500 MB and keeps 40.")
     folder.parent.mkdir(parents=True, exist_ok=True)
     try:
         with tempfile.TemporaryDirectory(dir=folder.parent) as partial:
@@ -35,6 +38,10 @@ def find_nltk_data() -> None:
     except (OSError, tarfile.TarError, rattler.exceptions.GatewayError) as error:
         names = " ".join(Path(name).name for name in WANTED)
         raise UserError(f"could not fetch NLTK's data ({error}). Try: python -m nltk.downloader {names}") from error
+
+
+def _folder() -> Path:
+    return platformdirs.user_cache_path("reviewpulse") / "nltk_data"
 
 
 def _installed(name: str) -> bool:

@@ -113,7 +113,7 @@ def _look_up(table: NDArray[Any], ids: Tensor, trainable: bool = False) -> Tenso
 
 
 def _examples(recipe: Recipe, prepared: Preparation, rows: Rows, weights: NDArray[Any], side_losses: float) -> Examples:
-    """SentiNet's two further losses are our reading: name the review's topic and class together, and hide its domain."""
+    """SentiNet's further losses are our reading: name the review's topic and class together, and hide its domain."""
     ids = list(map(prepared.vocabulary.encode, rows.texts))
     targets, all_weights = {OUTPUT: _one_hot(rows.labels, prepared.classes)}, {OUTPUT: weights}
     if prepared.topics is not None and recipe.joint_loss:

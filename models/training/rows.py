@@ -1,6 +1,5 @@
-"""Labelled reviews: what their labels mean, and which of them are duplicates."""
+"""Labelled reviews, and which of them are duplicates."""
 
-import re
 import string
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -12,15 +11,9 @@ import numpy as np
 from xxhash import xxh3_64_intdigest, xxh3_128_hexdigest
 
 from reviewpulse.errors import UserError
-from reviewpulse.labels import ISSUES, NEGATIVE, NEUTRAL, POSITIVE, SENTIMENTS
 from reviewpulse.models.folder import Task
 from reviewpulse.models.networks.words import squeeze, words_of
-
-MAX_CLASSES = 50
-MAX_CLASS_NAME = 60
-
-_SENTIMENT_OF = {name[:letters]: name for name in SENTIMENTS for letters in (3, None)}
-_STARS = re.compile(r"([1-5](?:\.[05]0*)?)(?: ?stars?)?")
+from reviewpulse.models.training.meanings import meanings
 
 
 @dataclass(frozen=True)
@@ -43,12 +36,12 @@ class Rows:
     rows: Sequence[Row]
 
     @classmethod
-    def of(cls, rows: Iterable[Row]) -> Self:
-        """Sentiment words or stars make a sentiment task; any other labels are issue classes."""
+    def of(cls, rows: Iterable[Row], task: Task | None = None) -> Self:
+        """From rows with their labels as the file has them."""
         rows = [row for row in rows if row.text and row.label]
         if not rows:
             raise UserError("no row has both a text and a label")
-        task, names = _meanings(Counter(row.label for row in rows))
+        task, names = meanings(Counter(row.label for row in rows), task)
         return cls(task, [Row(row.text, names[row.label], row.domain, row.part) for row in rows])
 
     def __len__(self) -> int:
@@ -100,38 +93,3 @@ class Rows:
 def _best_copy(copies: list[Row]) -> Row:
     votes = Counter(row.label for row in copies)
     return max(copies, key=lambda row: (row.part == "test", votes[row.label]))
-
-
-def _meanings(labels: Counter[str]) -> tuple[Task, dict[str, str]]:
-    """Labels that differ only in letter case or spacing are one class, spelt as most rows spell it."""
-    plain = {label: " ".join(label.casefold().split()) for label in labels}
-    sentiments = {label: _sentiment(name) for label, name in plain.items()}
-    strays = [label for label, sentiment in sentiments.items() if not sentiment]
-    if not strays:
-        return "sentiment", sentiments
-    if set(plain.values()) <= {"0", "1", "-1", "2"}:
-        raise UserError(
-            f"the labels {_listed(labels)} could mean anything: write positive and negative, or class names"
-        )
-    if sum(labels[label] for label in strays) < labels.total() / 2:
-        raise UserError(f"most labels are sentiments or stars, but not {_listed(strays)}: mend or remove those rows")
-    spellings = {plain[label]: " ".join(label.split()) for label, _ in reversed(labels.most_common())}
-    if len(spellings) > MAX_CLASSES or not all(
-        len(name) <= MAX_CLASS_NAME and name.isprintable() for name in spellings
-    ):
-        raise UserError(
-            f"the labels are not class names ({MAX_CLASSES} at most, of {MAX_CLASS_NAME} printable characters): "
-            f"there are {len(spellings)}, such as {_listed(labels)}. Name their column with --label-column"
-        )
-    spellings |= {name: issue for issue in ISSUES for name in (issue, issue.replace("_", " "))}
-    return "issue", {label: spellings[name] for label, name in plain.items()}
-
-
-def _sentiment(label: str) -> str:
-    if stars := _STARS.fullmatch(label):
-        return NEGATIVE if float(stars[1]) < 3 else POSITIVE if float(stars[1]) > 3 else NEUTRAL
-    return _SENTIMENT_OF.get(label, "")
-
-
-def _listed(labels: Iterable[str]) -> str:
-    return ", ".join([repr(label[:30]) for label in labels][:5])

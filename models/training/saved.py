@@ -16,7 +16,6 @@ from reviewpulse.models.evaluation.report import REPORT
 from reviewpulse.models.folder import CARD, METADATA, WEIGHT_FILES, Metadata, Task
 from reviewpulse.models.model import load_model
 from reviewpulse.models.networks.network import VOCABULARY
-from reviewpulse.models.training.polarity import vader
 from reviewpulse.models.training.recipe import Recipe
 from reviewpulse.models.training.splits import Split
 from reviewpulse.models.training.trained import Trained
@@ -28,7 +27,11 @@ _MODEL_FILES = (METADATA, CARD, VOCABULARY, SEEN, REPORT, *WEIGHT_FILES)
 
 def load_trained(name: str, task: Task) -> Trained:
     """A folder, a built-in model or VADER."""
-    if name == VADER and task == "sentiment":
+    if name == VADER:
+        from reviewpulse.models.training.polarity import vader  # NLTK is slow to import
+
+        if task != "sentiment":
+            raise UserError("the file has issue labels, but VADER gives only sentiment")
         return vader()
     model = load_model(name)
     if task not in model.metadata.classes:
@@ -86,8 +89,9 @@ def describe(folder: Path, summary: str, split: Split, outcome: Outcome) -> None
     )
     card = [
         f"# {metadata.name}\n\n{summary}\n",
-        f"Its task is {split.train.task}. It learnt from {len(split.train):,} labelled texts (hash `{metadata.data_hash}`,",
-        f"seed {metadata.seed}), and was scored on {scores.rows:,} others. Brackets hold 95% intervals; averages are macro.\n",
+        f"Its task is {split.train.task}. It learnt from {len(split.train):,} labelled texts",
+        f"(hash `{metadata.data_hash}`, seed {metadata.seed}), and was scored on {scores.rows:,} others.",
+        "Brackets hold 95% intervals; averages are macro.\n",
         f"| {' | '.join(MEASURES.values())} |\n|---|---|---|---|---|",
         f"| {' | '.join(measured([outcome], measure) for measure in MEASURES)} |\n",
         "| Class | Precision | Recall | F1 | Test rows |\n|---|---|---|---|---|",

@@ -6,11 +6,13 @@ from msgspec import Struct
 
 from reviewpulse.errors import UserError
 from reviewpulse.labels import NEUTRAL
+from reviewpulse.models.folder import Task
 from reviewpulse.models.training.rows import Rows
 
 
 class Selection(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     label: str | None = None  # by default a column with a usual name, else the stars
+    task: Task | None = None  # by default the labels say
     domain: str | None = None  # by default the app
     where: dict[str, list[str]] = {}  # from a column to the values to keep
     binary: bool = False  # leaves neutral rows out
@@ -18,7 +20,7 @@ class Selection(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     sample: int | None = None
 
     def narrowed(self, rows: Rows) -> Rows:
-        """Duplicates go before the sample is drawn, and so before any split."""
+        """Duplicates go here, before any split."""
         kept = [
             row
             for row in rows.rows

@@ -1,7 +1,7 @@
 """Training, validation and test rows that share no text, and resampling of the training rows alone."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -31,7 +31,7 @@ class Split:
 def check_trainable(rows: Rows) -> None:
     check_enough(rows)
     if len(rows.classes) < 2:
-        raise UserError(f"every row is labelled {rows.classes[0]!r}: a model needs at least two classes")
+        raise UserError(f"every row is labelled {rows.classes[0]!r}: a model needs two classes or more")
     if rare := [f"{name!r} has {count}" for name, count in Counter(rows.labels).items() if count < MIN_CLASS_ROWS]:
         raise UserError(
             f"a class needs {MIN_CLASS_ROWS} different texts, but {', '.join(rare)}: add, merge or remove them"
@@ -40,25 +40,28 @@ def check_trainable(rows: Rows) -> None:
 
 def check_enough(rows: Rows) -> None:
     if len(rows) < MIN_ROWS:
-        raise UserError(f"too few rows: {len(rows)} different labelled texts, and training needs at least {MIN_ROWS}")
+        raise UserError(f"too few rows: {len(rows)} different texts to train on, and it takes at least {MIN_ROWS}")
 
 
 def split(
-    rows: Rows, seed: int, validation: float = VALIDATION_SHARE, test: float = TEST_SHARE, test_rows: Rows | None = None
+    rows: Rows,
+    seed: int,
+    validation: float = VALIDATION_SHARE,
+    test: float = TEST_SHARE,
+    test_rows: Rows | None = None,
+    check: Callable[[Rows], None] = check_trainable,
 ) -> Split:
     """The test rows are those given, else those that the file marks, else a share of each class."""
-    if test_rows is None and (marked := [row for row in rows.rows if row.part == "test"]):
-        test_rows = rows.having(marked)
-    if test_rows is None:
+    marked = [row for row in rows.rows if row.part == "test"]
+    if test_rows is None and not marked:
+        check(rows)
         rest, test_rows = cut(rows, test, seed)
     else:
-        rest = rows.without(row.key for row in test_rows.rows)
-        rest = rest.having(row for row in rest.rows if row.part != "test")
+        test_rows = test_rows or rows.having(marked)
+        check(rest := rows.without(row.key for row in (*marked, *test_rows.rows)))
     train, validation_rows = cut(rest, validation / (1 - test), seed)
-    if not (validation_rows and test_rows):
-        raise UserError(
-            f"too few rows to set some aside: {len(rest)} are left to train on, and {len(test_rows)} to test on"
-        )
+    if not validation_rows:
+        raise UserError("too few rows in each class to set some aside for testing")
     return Split(train, validation_rows, test_rows)
 
 
@@ -74,6 +77,7 @@ def cut(rows: Rows, share: float, seed: int) -> tuple[Rows, Rows]:
 
 def folds(rows: Rows, count: int, seed: int) -> Iterator[Split]:
     """Each row is a test row once."""
+    check_trainable(rows)
     if count > max(Counter(rows.labels).values()):
         raise UserError(f"too few rows for {count} folds")
     for rest, test in StratifiedKFold(count, shuffle=True, random_state=seed).split(rows.texts, rows.labels):

@@ -10,12 +10,11 @@ from reviewpulse.errors import UserError
 from reviewpulse.models.evaluation.comparison import Runs, comparison
 from reviewpulse.models.evaluation.outcome import assess
 from reviewpulse.models.evaluation.report import Report
-from reviewpulse.models.evaluation.themes import themes
 from reviewpulse.models.training.experiment import run
 from reviewpulse.models.training.recipe import Recipe, recipe_named
 from reviewpulse.models.training.rows import Row, Rows
 from reviewpulse.models.training.saved import describe, load_trained, replacing, save_network
-from reviewpulse.models.training.splits import Split, check_enough, check_trainable, split
+from reviewpulse.models.training.splits import Split, check_enough, split
 from reviewpulse.models.training.trained import family_of
 
 log = logging.getLogger(__name__)
@@ -26,7 +25,6 @@ FEW_TEST_ROWS = 100
 
 def train_model(recipe: Recipe, rows: Rows, test: Rows | None, folder: Path, seed: int, searching: bool) -> Report:
     """A network is saved; any other model leaves only its report. Logistic regression is always there to beat."""
-    check_trainable(rows)
     parts = split(rows, seed, test_rows=test)
     servable = recipe.family == "network"
     with replacing(folder, keep_model=not servable) as staging:
@@ -40,15 +38,17 @@ def train_model(recipe: Recipe, rows: Rows, test: Rows | None, folder: Path, see
             save_network(staging, recipe, model, parts, outcome, seed)
         else:
             notes.append("Only networks are saved and served: this model leaves just its report.")
-        found = themes(recipe, parts.train, seed) if recipe.topics else []
-        report = Report(f"{recipe.name}, trained for {rows.task}", notes, comparison(results), results, found)
+        report = Report(f"{recipe.name}, trained for {rows.task}", notes, comparison(results), results)
+        if recipe.topics:
+            from reviewpulse.models.evaluation.themes import themes  # its libraries are slow to import
+
+            report = replace(report, themes=themes(recipe, parts.train, seed))
         report.write(staging)
     return report
 
 
 def adapt_shipped(rows: Rows, test: Rows | None, folder: Path, seed: int) -> Report:
-    check_enough(rows)
-    parts = split(rows, seed, test_rows=test)
+    parts = split(rows, seed, test_rows=test, check=check_enough)
     with replacing(folder) as staging:
         from reviewpulse.models.hybrid.adapt import adapt, known  # loads TensorFlow
 

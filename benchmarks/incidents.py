@@ -24,7 +24,8 @@ from reviewpulse.trends.timeline import Timeline
 from reviewpulse.trends.usual import running_total
 
 MONTH = 365.25 / 12 * DAY
-TRIALS = 40
+TRIALS = 100
+NEGATIVE_SHARES = (0.1, 0.25, 0.4, 0.65) * 3  # a year of each
 
 
 def count(path: Path, classifier: Classifier) -> dict[str, Counts]:
@@ -83,13 +84,13 @@ def report_incidents(path: Path, streams: dict[str, dict[str, Counts]], alerts: 
 def report_made_up(sensitivity: float) -> None:
     print(f"\n{'reviews a day':14}{'false a year':>14}{'floods alerted':>16}{'faults found':>14}{'median hours':>14}")
     for daily in (3, 30, 300, 3000):
-        years = [Stream(seed).usual(daily, 365, negative) for seed, negative in enumerate((0.1, 0.25, 0.4, 0.65))]
+        years = [Stream(seed).usual(daily, 365, negative) for seed, negative in enumerate(NEGATIVE_SHARES)]
         false = sum(len(find_alerts("", year.hourly, sensitivity)) for year in years) / len(years)
         floods, delays = 0, []
         for seed in range(TRIALS):
             start = at(30, seed % 24)
             flood = Stream(seed).usual(daily, 34).add(9 * daily, start, 48)  # ten times the reviews, in the usual mix
-            floods += bool(find_alerts("", flood.hourly, sensitivity))
+            floods += any(alert.raised > start for alert in find_alerts("", flood.hourly, sensitivity))
             fault = Stream(seed).usual(daily, 34).fault(max(daily / 2, 12), start, 24)  # triples the negative reviews
             raised = [alert.raised for alert in find_alerts("", fault.hourly, sensitivity) if alert.raised > start]
             delays += [(second - start) // HOUR for second in raised[:1]]

@@ -92,7 +92,7 @@ def _settled(store: Store, app: str, stored: _Stored | None, basis: _Basis) -> S
 
 def _history(store: Store, app: str, time: int, oldest: int) -> Counts:
     """The hours from `time` on, and those before it on which they are judged."""
-    recent = store.reviews.newest(app, ENOUGH_REVIEWS, end=time - DAY)
+    recent = store.reviews.newest(app, ENOUGH_REVIEWS, end=time - 2 * DAY)
     start = min([time - HISTORY - 3 * DAY, *(review.time for review in recent)]) // DAY * DAY
     hourly = store.counts.hourly(app, start)
     return {start: {}} | hourly if oldest < start else hourly  # the empty hour says that the app is this old

@@ -15,7 +15,7 @@ from reviewpulse.trends.surges import Series, Traffic
 from reviewpulse.trends.timeline import Timeline
 
 CALM_HOURS = 6  # without a surge, before an alert can resolve; it also stays open for a day
-LULL_HOURS = 48  # without a surge, after which the next is a new incident even if the level stayed high
+APART_HOURS = 48
 
 
 class Settled(NamedTuple):
@@ -62,11 +62,17 @@ def _incidents(series: list[Series], sensitivity: float, start: int, now: int) -
         incident = incident or Incident(hour + 1, [])
         incident.surged += [one for one in surging[hour] if one not in incident.surged]
         incident.resolved = _first_calm(incident.surged, max(hour + CALM_HOURS, incident.raised + 23), following or now)
-        if incident.resolved is None and following and following - hour > LULL_HOURS:
+        if incident.resolved is None and following and _is_another(incident, hour, following, surging[following]):
             incident.resolved = following + 1
         if incident.resolved or not following:
             yield incident
             incident = None
+
+
+def _is_another(incident: Incident, last: int, hour: int, surging: list[Series]) -> bool:
+    """An alert that smoulders must not hide a new fault: one that follows a lull, or dwarfs what went before."""
+    leaps = hour - incident.raised >= APART_HOURS and any(one.leaps(hour) for one in surging)
+    return leaps or hour - last > APART_HOURS
 
 
 def _first_calm(surged: list[Series], start: int, stop: int) -> int | None:

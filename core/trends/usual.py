@@ -15,7 +15,7 @@ HISTORY_DAYS = 28
 HISTORY = HISTORY_DAYS * DAY
 LEAST_DAYS = 3
 LEAST_LEVEL = 0.25  # reviews a day: a silent month does not make one complaint a surge
-LEAST_SPREAD = 0.15  # no app's true rate is steadier than this
+LEAST_SPREAD = 0.2  # no app's true rate is steadier than this
 RANGE_DEVIATIONS = 2.0
 
 

@@ -15,7 +15,6 @@ from reviewpulse.review import DAY, iso
 from reviewpulse.store import Store
 from reviewpulse.store.entry import StoredReview
 from reviewpulse.store.search import Selection, exact_counts, matching
-from reviewpulse.tally import ISSUE, tally
 
 Row = tuple[Any, ...]
 
@@ -43,6 +42,8 @@ def review_table(store: Store, selection: Selection) -> Table:
 
 def daily_table(store: Store, selection: Selection) -> Table:
     """One row for each app and UTC day that has reviews."""
+    from reviewpulse.tally import ISSUE, tally  # pandas takes longer to import than most exports take to write
+
     days: list[tuple[str, str, dict[Any, int]]] = []
     for app in sorted(selection.apps):
         if counts := exact_counts(store, replace(selection, apps=(app,)), DAY):

@@ -83,7 +83,7 @@ def _range(site: Site, view: View) -> None:
     def between(days: tuple[date, ...]) -> View:
         return view.but(range=RECENT, since=str(days[0]), until=str(days[-1])) if days else view
 
-    def days_shown() -> tuple[date, ...]:
+    def days_shown() -> tuple[date, date]:
         selection = select(site.store, view)
         return _date(selection.start), _date(selection.end - 1)
 

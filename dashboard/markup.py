@@ -10,6 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from reviewpulse.labels import OTHER_LANGUAGE, UNKNOWN
 from reviewpulse.review import DAY, HOUR
 from reviewpulse.trends.alert import in_words
+from reviewpulse.trends.words import fold
 
 LANGUAGES = {"en": "English", "ar": "Arabic", OTHER_LANGUAGE: "Other language", UNKNOWN: "No text"}
 _RIGHT_TO_LEFT = re.compile(r"[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
@@ -63,6 +64,17 @@ def direction(text: str) -> str:
     return "rtl" if 2 * len(_RIGHT_TO_LEFT.findall(text)) > sum(map(str.isalpha, text)) else "ltr"
 
 
+def pieces(text: str, sought: str) -> list[tuple[str, bool]]:
+    """The text in pieces, and whether each holds a word that was searched for. Arabic words stay joined."""
+    wanted = fold(sought).split()
+    if not wanted:
+        return [(text, False)]
+    return [
+        (piece, any(word in fold(piece) for word in wanted if len(word) > 2 or len(wanted) == 1))
+        for piece in re.split(r"(\s+)", text)
+    ]
+
+
 def outline(values: list[int]) -> str:
     """The CSS polygon of a small area chart."""
     top, width = max(values, default=0) or 1, 100 / max(len(values) - 1, 1)
@@ -79,7 +91,8 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
 )
 _TEMPLATES.filters |= {
-    each.__name__: each for each in (day, moment, duration, age, rate, number_of, class_name, direction, outline)
+    each.__name__: each
+    for each in (day, moment, duration, age, rate, number_of, class_name, direction, pieces, outline)
 }
 _TEMPLATES.filters |= {"figure": "{:,.0f}".format, "percent": "{:.0%}".format, "query": urlencode}
 _TEMPLATES.globals |= {"stretch": stretch, "languages": LANGUAGES}

@@ -46,8 +46,8 @@ def _correction(site: Site, review: StoredReview, classes: tuple[str, ...]) -> N
         sentiments, issues = (
             list(dict.fromkeys(each)) for each in ((*SENTIMENTS, labels.sentiment), (*classes, labels.issue))
         )
-        sentiment = row.selectbox("Sentiment", sentiments, sentiments.index(labels.sentiment), class_name)
-        issue = row.selectbox("Issue", issues, issues.index(labels.issue), class_name)
+        sentiment = row.selectbox("Correct sentiment", sentiments, sentiments.index(labels.sentiment), class_name)
+        issue = row.selectbox("Correct issue", issues, issues.index(labels.issue), class_name)
         if not row.form_submit_button("Save correction", type="primary"):
             return
     changes = None if sentiment == labels.sentiment else sentiment, None if issue == labels.issue else issue

@@ -43,6 +43,7 @@ class View(Struct, frozen=True, kw_only=True):
     phrase: Annotated[str, Meta(max_length=MAX_SEARCH)] = ""
     hajj: bool = False
     release: str = ""
+    older: bool = False  # list all releases
 
     @classmethod
     def of(cls, query: Iterable[tuple[str, str]]) -> Self:
@@ -74,6 +75,11 @@ class View(Struct, frozen=True, kw_only=True):
     def scope(self) -> "View":
         """The filters that go along from page to page."""
         return View(**{name: getattr(self, name) for name in _SCOPE})
+
+    @property
+    def filters(self) -> Self:
+        """Without what only one page knows."""
+        return self.but(hajj=False, release="", older=False)
 
     def among(self, apps: list[str]) -> Self:
         """With no app named, the first of those stored."""

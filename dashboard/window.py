@@ -28,6 +28,7 @@ STEPS = {
 # "Recent" is the first of these that holds so many reviews, or else all time.
 RECENT_RANGES, RECENT_REVIEWS = ("14d", "30d", "90d", "1y"), 100
 MOST_PERIODS = 92
+MOST_WEEKS = 320  # in any longer period an incident drowns
 FEWEST_PERIODS = 7
 ENOUGH_A_PERIOD = 8  # with fewer reviews than this, longer periods read better
 _MONDAY = 4 * DAY  # the first after the epoch
@@ -125,7 +126,7 @@ def _selection(view: View, start: int, end: int) -> Selection:
 
 
 def _step(steps: list[int], length: int, reviews: int) -> int:
-    fitting = [step for step in steps if length / step <= MOST_PERIODS] or steps[-1:]
+    fitting = [step for step in steps if length / step <= (MOST_WEEKS if step == WEEK else MOST_PERIODS)] or steps[-1:]
     for step, longer in pairwise(fitting):
         if reviews * step / length >= ENOUGH_A_PERIOD or length / longer < FEWEST_PERIODS:
             return step

@@ -69,7 +69,7 @@ def _counts(site: Site, view: View, only: tuple[str, ...]) -> None:
             charts.mark_incidents(chart, window, alerts_of(site, view.apps))
             with st.container(key="card-trend"):
                 show("trend_heading", title=name, step=STEPS[window.periods.step], kind="issue")
-                charts.draw_chart(chart, window, view.but(hajj=False), 400, f"{name} reviews over time")
+                charts.draw_chart(chart, window, view.filters, 400, f"{name} reviews over time")
 
 
 @shared

@@ -17,7 +17,7 @@ from reviewpulse.dashboard.status import silent_apps, status
 from reviewpulse.dashboard.view import View
 from reviewpulse.dashboard.window import STEPS, Window
 from reviewpulse.labels import NEGATIVE
-from reviewpulse.review import DAY, HOUR
+from reviewpulse.review import DAY, HOUR, is_simulated
 from reviewpulse.store.search import Search, stored_counts
 from reviewpulse.trends.releases import compare_releases
 from reviewpulse.trends.usual import HISTORY, Band, usual_range
@@ -56,8 +56,10 @@ def _draw(site: Site, view: View) -> None:
 
 
 def _alerts(site: Site, view: View) -> str:
-    """Other apps' open alerts get a line each, so that the choice of app hides no incident."""
-    unresolved = [alert for alert in alerts_of(site, tuple(site.store.apps())) if not alert.resolved]
+    """Other apps' open alerts get a line each, so that the choice of app hides no real incident."""
+    simulation = any(map(is_simulated, view.apps))
+    apps = tuple(app for app in site.store.apps() if simulation or not is_simulated(app))
+    unresolved = [alert for alert in alerts_of(site, apps) if not alert.resolved]
     return render(
         "open_alerts",
         alerts=[(alert, its := view_of(alert), evidence(site, its)) for alert in unresolved if alert.app in view.apps],
@@ -96,7 +98,8 @@ def _usual(site: Site, window: Window) -> list[Band | None]:
 
 def _arrivals(site: Site, window: Window) -> dict[str, int]:
     """The day on which each release became common. One that was there from the start did not arrive."""
-    start, arrivals = window.periods.start // DAY * DAY - HISTORY, {}
+    start = window.periods.start // DAY * DAY - HISTORY
+    arrivals: dict[str, int] = {}
     for app in window.selection.apps if window.periods.step >= HOUR else ():
         daily = site.store.counts.daily(app, start, _day_after(window))
         arrivals |= {

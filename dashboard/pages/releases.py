@@ -15,6 +15,7 @@ from reviewpulse.store.search import NO_VERSION, stored_counts
 from reviewpulse.trends import releases
 from reviewpulse.trends.releases import Release, compare_releases, release_of
 
+LISTED = 10
 TONES = {releases.WORSE: "bad", releases.BETTER: "good"}
 
 
@@ -22,7 +23,7 @@ TONES = {releases.WORSE: "bad", releases.BETTER: "good"}
 def draw(site: Site, view: View) -> None:
     redraw_if_choices_changed(site, view)
     st.html(all_time_status(site, view))
-    st.html(_page(site, view.scope.but(release=view.release)))
+    st.html(_page(site, view.scope.but(release=view.release, older=view.older)))
 
 
 @shared
@@ -37,10 +38,12 @@ def _of_app(site: Site, view: View, app: str) -> str:
     listed = {name: release for name, release in listed.items() if not wanted or name in wanted}
     judged = (name for name, release in listed.items() if release.negative.verdict != releases.TOO_FEW)
     chosen = view.release if view.release in listed else next(judged, next(iter(listed), ""))
+    shown = {*list(listed)[: None if view.older else LISTED], chosen, NO_VERSION}
     return render(
         "releases",
         app=app,
-        releases=listed,
+        releases={name: release for name, release in listed.items() if name in shown},
+        hidden=len(listed.keys() - shown),
         chosen=chosen,
         view=view,
         reviews=whole_life,

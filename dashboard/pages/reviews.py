@@ -36,7 +36,7 @@ class _Reading:
 
 
 def draw(site: Site, view: View) -> None:
-    view = view.but(hajj=False, release="")
+    view = view.filters
     _filters(site, view)
     reading = st.session_state.pop("reading", None)  # a search that Redis broke off must not be taken up again
     if reading is None or reading.view != view:
@@ -55,6 +55,7 @@ def draw(site: Site, view: View) -> None:
         search=search,
         total=reading.total,
         view=view,
+        older=reading.window.oldest < reading.selection.start,
         download=pinned.link(DOWNLOAD),
     )
     _paging(reading)

@@ -1,5 +1,6 @@
 """Each app's alerts, kept with the revision of the counts. Whoever finds them stale brings them up to date."""
 
+import time
 from contextlib import suppress
 from math import inf
 
@@ -67,14 +68,15 @@ def _of_app(store: Store, app: str, sensitivity: float, polled: int) -> list[Ale
     span = store.reviews.span(app)
     if not born or not span:
         return []
-    basis = _Basis(born, sensitivity, int(revision), max(span[1], polled) // HOUR * HOUR)
+    now = min(max(span[1], polled), int(time.time()))  # a review dated tomorrow must not resolve today's alert
+    basis = _Basis(born, sensitivity, int(revision), now // HOUR * HOUR)
     key, field = AppKeys(app).alerts, f"list:{METHOD}"
     record = store.redis.hget(key, field)
     stored = msgspec.json.decode(record, type=_Stored) if record else None
     if stored and stored.basis == basis:
         return stored.alerts
     settled = _settled(store, app, stored, basis)
-    alerts = find_alerts(app, _history(store, app, settled.time, span[0]), sensitivity, polled, settled)
+    alerts = find_alerts(app, _history(store, app, settled.time, span[0]), sensitivity, basis.now, settled)
     with suppress(ResponseError):  # Redis is full, or this user may only read
         store.redis.hset(key, field, msgspec.json.encode(_Stored(basis, alerts)))
     return alerts
@@ -90,9 +92,9 @@ def _settled(store: Store, app: str, stored: _Stored | None, basis: _Basis) -> S
     return Settled.before(min(stored.basis.now, basis.now, *starts), stored.alerts)
 
 
-def _history(store: Store, app: str, time: int, oldest: int) -> Counts:
-    """The hours from `time` on, and those before it on which they are judged."""
-    recent = store.reviews.newest(app, ENOUGH_REVIEWS, end=time - 2 * DAY)
-    start = min([time - HISTORY - 3 * DAY, *(review.time for review in recent)]) // DAY * DAY
+def _history(store: Store, app: str, since: int, oldest: int) -> Counts:
+    """The hours from `since` on, and those before it on which they are judged."""
+    recent = store.reviews.newest(app, ENOUGH_REVIEWS, end=since - 2 * DAY)
+    start = min([since - HISTORY - 3 * DAY, *(review.time for review in recent)]) // DAY * DAY
     hourly = store.counts.hourly(app, start)
     return {start: {}} | hourly if oldest < start else hourly  # the empty hour says that the app is this old

@@ -20,6 +20,7 @@ class Incident:
     """Times are hours of the timeline; `raised` and `resolved` are the ends of the hours that decided them."""
 
     raised: int
+    latest: int  # the end of the last hour that surged
     surged: list[Series]
     resolved: int | None = None
 

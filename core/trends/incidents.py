@@ -32,19 +32,19 @@ class Settled(NamedTuple):
 
 
 def find_alerts(
-    app: str, hourly: Counts, sensitivity: float = 1.0, polled: int = 0, settled: Settled | None = None
+    app: str, hourly: Counts, sensitivity: float = 1.0, time: int | None = None, settled: Settled | None = None
 ) -> list[Alert]:
-    """Oldest first. Review time stands at the newest review, or at the last successful poll if that is later.
+    """Oldest first. `time` is where review time stands, by default at the newest review: no alert resolves after it.
 
     With `settled`, the counts need only hold the history on which the hours after it are judged.
     """
     if not hourly:
         return []
-    timeline = Timeline(hourly, polled)
+    timeline = Timeline(hourly, time or 0)
     traffic = Traffic(timeline)
     series = [Series(timeline, traffic, issue) for issue in (None, *timeline.issues)]
     settled = settled or Settled()
-    alerts, now = list(settled.alerts), timeline.hour(max(*hourly, polled))
+    alerts, now = list(settled.alerts), timeline.hour(time or max(hourly))
     for incident in _incidents(series, sensitivity, timeline.hour(settled.time), now):
         earliest = timeline.hour(alerts[-1].until) if alerts else 0
         alerts.append(describe(app, incident, series, _span(incident, earliest, now)))
@@ -59,11 +59,12 @@ def _incidents(series: list[Series], sensitivity: float, start: int, now: int) -
     hours = sorted(surging)
     incident = None
     for hour, following in zip(hours, [*hours[1:], None], strict=False):
-        incident = incident or Incident(hour + 1, [])
+        incident = incident or Incident(hour + 1, hour + 1, [])
         incident.surged += [one for one in surging[hour] if one not in incident.surged]
         incident.resolved = _first_calm(incident.surged, max(hour + CALM_HOURS, incident.raised + 23), following or now)
         if incident.resolved is None and following and _is_another(incident, hour, following, surging[following]):
             incident.resolved = following + 1
+        incident.latest = hour + 1
         if incident.resolved or not following:
             yield incident
             incident = None
@@ -90,7 +91,7 @@ def _span(incident: Incident, earliest: int, now: int) -> tuple[int, int]:
     counts = first.running[raised] - first.running[start:raised]
     since = start + int(count_rise(counts, first.usual(start, raised)[::-1].cumsum()[::-1], 1e-3).argmax())
     if incident.resolved is None:
-        return since, now + 1
+        return since, max(now + 1, incident.latest)
     main = min(incident.surged, key=lambda one: one.issue is not None)
     last = incident.resolved - 1
     excess = main.running[since + 1 : last + 1] - 1.5 * main.usual(since, last).cumsum()

@@ -1,8 +1,10 @@
 import random
+import time
 
 import pytest
 
 from benchmarks.made_up import Stream, at
+from reviewpulse.review import DAY, HOUR, Review
 from reviewpulse.settings import Settings
 from reviewpulse.store import Store
 from reviewpulse.store.alerts import complaints, current_alerts, share_sensitivity
@@ -61,6 +63,14 @@ def test_a_poll_resolves_the_alert_of_a_quiet_app(store):
     assert current_alerts(store, SETTINGS)[0].summary()["resolved"] is None
     store.sources.save(SourceState(name="feed", app="App", kind="feed", polled=at(33)))
     assert current_alerts(store, SETTINGS)[0].summary()["resolved"].startswith("2022-02-08T")
+
+
+def test_a_review_dated_tomorrow_does_not_resolve_an_alert(store):
+    hour = int(time.time()) // HOUR * HOUR
+    calm = reviews_of(Stream().add(5, hour - 30 * DAY, 29 * 24, negative=0))
+    store_reviews(store, [*calm, *reviews_of(Stream().fault(900, hour - 2 * HOUR, 2))])
+    store_reviews(store, [Review("App", "ahead", hour + 40 * HOUR, 5, "", "Fine")])
+    assert [alert.resolved for alert in current_alerts(store, SETTINGS)] == [None]
 
 
 def test_apps_are_judged_apart_and_listed_together(store):

@@ -40,6 +40,8 @@ def excerpts_of(store: Store, alert: Alert) -> Excerpts:
 
 
 def main() -> None:
+    # NLTK imports these if it can, which takes seconds. Its stemmers and tokenisers need none of them.
+    sys.modules.update(dict.fromkeys(("scipy", "sklearn")))  # type: ignore[arg-type]
     texts, before = msgspec.json.decode(sys.stdin.buffer.read())
     phrases = [phrase.text for phrase in rising_phrases(texts, before, PHRASES)]
     sys.stdout.buffer.write(msgspec.json.encode(Excerpts(phrases, [texts[row] for row in typical_quotes(texts)])))

@@ -93,5 +93,5 @@ def _clock(second: int) -> str:
 
 
 def _shortened(text: str) -> str:
-    line = " ".join(text.split())
+    line = " / ".join(" ".join(part.split()) for part in text.splitlines() if part.strip())  # a title is a line
     return line if len(line) <= LONGEST_QUOTE else line[: LONGEST_QUOTE - 1] + "…"

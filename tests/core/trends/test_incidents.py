@@ -63,7 +63,7 @@ def test_a_new_app_raises_nothing(daily):
 
 
 def test_no_reviews_raise_nothing():
-    assert find_alerts("App", {}, polled=at(3)) == []
+    assert find_alerts("App", {}, time=at(3)) == []
 
 
 @pytest.mark.parametrize("daily", SIZES)
@@ -148,8 +148,8 @@ def test_the_order_of_the_counts_does_not_matter():
 
 def test_polls_move_time_on_for_an_app_that_goes_quiet():
     stream = Stream().usual(3, 30).fault(100, at(30), 6)
-    assert alerts_of(stream, polled=at(30, 20))[0].resolved is None
-    assert at(31) < alerts_of(stream, polled=at(35))[0].resolved <= at(31, 7)
+    assert alerts_of(stream, time=at(30, 20))[0].resolved is None
+    assert at(31) < alerts_of(stream, time=at(35))[0].resolved <= at(31, 7)
 
 
 def test_a_stray_date_changes_nothing():

@@ -29,7 +29,7 @@ NOW = int(time.time()) // HOUR * HOUR
 def incident(hours_ago=3, app="App", texts=("",)):
     """A calm month, and 30 login complaints in one hour. With no texts to quote, no process is started for them."""
     start = NOW - hours_ago * HOUR
-    calm = reviews_of(Stream().add(5, start - 30 * DAY, 29 * 24), app)
+    calm = reviews_of(Stream().add(5, start - 30 * DAY, 29 * 24, negative=0), app)
     return calm + [Review(app, str(n), start + n, 1, "", texts[n % len(texts)]) for n in range(30)]
 
 
@@ -121,9 +121,9 @@ def test_importing_history_is_silent(store, webhook):
 
 
 def test_half_an_import_is_not_judged(store, webhook):
-    reviews = reviews_of(Stream().add(100, NOW - 30 * DAY, 30 * 24, negative=0.7))
+    reviews = [Review("App", str(n), NOW - 30 * DAY + 900 * n, 1 if n % 4 else 5, "", "") for n in range(30 * 96)]
     watcher = Watcher(store, Settings(webhook=webhook.url))
-    store_reviews(store, reviews[:50] + reviews[-150:])
+    store_reviews(store, reviews[:96] + reviews[-150:])
     assert current_alerts(store, Settings()) != []
     watcher.look()
     store_reviews(store, reviews)

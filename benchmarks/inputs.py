@@ -16,7 +16,7 @@ START, SPAN = 1_704_067_200, 365 * DAY
 
 
 def write_distinct(path, count, seed=0):
-    """A year of reviews that are not copies of each other: each is the start of a real review and the end of another."""
+    """A year of reviews that are not copies of each other. Each joins the start of a real one to the end of another."""
     chance, real = random.Random(seed), []
     for name in ("tawakkalna_play", "spotify_play", "spotify_appstore", "saudi_apps_arabic"):
         with (DATA / "streams" / f"{name}.csv").open(newline="", encoding="utf-8") as file:

@@ -1,6 +1,5 @@
 """reviewpulse worker"""
 
-import os
 from argparse import ArgumentParser, Namespace
 
 from reviewpulse.cli.model_options import add_model_option, chosen_models
@@ -15,5 +14,4 @@ def add_arguments(parser: ArgumentParser) -> None:
 def main(arguments: Namespace) -> None:
     from reviewpulse.workers.service import work
 
-    stopped_well = work(located(Settings.from_environment(), "kafka", "redis"), chosen_models(arguments))
-    os._exit(0 if stopped_well else 1)  # Faust's threads would keep the process alive
+    work(located(Settings.from_environment(), "kafka", "redis"), chosen_models(arguments))

@@ -39,3 +39,6 @@ class Predictions:
     labels: Sequence[Labels]
     scores: Sequence[float | None]  # P(positive) / (P(positive) + P(negative)); None without text
     model: str  # a short name that changes with the weights
+
+    def __getitem__(self, rows: slice) -> "Predictions":
+        return Predictions(self.labels[rows], self.scores[rows], self.model)

@@ -42,6 +42,10 @@ class Parcel(Struct):
     rejections: list[Rejection]
     started: int = 0  # milliseconds at which their replay began; 0 if there was none
 
+    @property
+    def app(self) -> str:
+        return self.reviews.apps[0]
+
 
 class _Packed(Struct):
     format: Annotated[int, Meta(ge=FORMAT, le=FORMAT)]

@@ -5,6 +5,7 @@
 
 import argparse
 import csv
+import logging
 import random
 import signal
 import subprocess
@@ -29,6 +30,8 @@ from reviewpulse.store.alerts import current_alerts
 from tests.pipeline import Pipeline, broker_process, eventually, reviewpulse
 
 REAL_REVIEWS = Path(__file__).parents[2] / "shared/data/streams/tawakkalna_play.csv"
+log = logging.getLogger(__name__)
+
 ROWS_A_FILE = 6000
 SESSION_SECONDS = 6
 
@@ -42,7 +45,7 @@ class Disturbed:
         self.add_worker()
 
     def add_worker(self):
-        self.workers.append(self.pipeline.start_worker(stderr=subprocess.DEVNULL))
+        self.workers.append(self.pipeline.start_worker())
 
     def remove_worker(self):
         worker = self.workers.pop(self.chance.randrange(len(self.workers)))
@@ -77,6 +80,7 @@ class Disturbed:
         before = self._revisions()
         self.producer = self.pipeline.start("replay", file, stderr=subprocess.DEVNULL)
         eventually(lambda: self._revisions() != before, seconds=120, pause=0.005)
+        log.info("%s with %d workers", fault.__name__, len(self.workers))
         fault(self)
         assert self.producer.wait(120) == 0
 
@@ -163,7 +167,10 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, nargs="+", default=range(1, 21))
     parser.add_argument("--at-once", type=int, default=4, help="a trial mostly waits")
+    parser.add_argument("--verbose", action="store_true", help="name each fault as it strikes")
     arguments = parser.parse_args()
+    logging.basicConfig(format="%(asctime)s %(process)d %(message)s", level=logging.ERROR)
+    log.setLevel(logging.INFO if arguments.verbose else logging.ERROR)
     with ProcessPoolExecutor(arguments.at_once) as pool:
         trials = {seed: pool.submit(trial, seed, more_faults=5) for seed in arguments.seeds}
         for seed, each in trials.items():

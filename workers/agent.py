@@ -1,16 +1,18 @@
 """The pipeline: decode, classify, store, acknowledge."""
 
 import asyncio
-from collections.abc import AsyncIterator, Iterable
+from collections import defaultdict
+from collections.abc import AsyncIterator, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
 from time import perf_counter
 
 from faust import StreamT
 from faust.types import TP, Message
 
 from reviewpulse.models.serving import Classifier
-from reviewpulse.record import unpack
-from reviewpulse.review import Rejection, Reviews
+from reviewpulse.record import Parcel, unpack
+from reviewpulse.review import Rejection
 from reviewpulse.store import Store
 from reviewpulse.store.writer import Addition
 from reviewpulse.workers.consumer import ConfirmingConsumer
@@ -38,12 +40,24 @@ class Agent:
     def _count(self, messages: list[Message]) -> None:
         """Safe to repeat, and in any order."""
         start = perf_counter()
-        batches, rejections = _decode(messages)
-        for (app, started), reviews in batches.items():
-            predictions = self._classifier.classify(reviews.texts, reviews.stars, app)
-            self._patience.until_done(self._store.write.add, Addition.of(reviews, predictions, started))
+        parcels, rejections = _decode(messages)
+        additions = list(self._classify(parcels))
+        self._patience.until_done(self._store.write.add, *additions)
         self._patience.until_done(self._store.health.reject, rejections)
-        self._monitor.counted(sum(map(len, batches.values())), rejections, perf_counter() - start)
+        self._monitor.counted(sum(len(each.ids) for each in additions), rejections, perf_counter() - start)
+
+    def _classify(self, parcels: list[Parcel]) -> Iterator[Addition]:
+        """Apps with the same model share a call, because a call has a fixed cost."""
+        by_model = defaultdict[str, list[Parcel]](list)
+        for parcel in parcels:
+            by_model[self._classifier.model_name(parcel.app)].append(parcel)
+        for group in by_model.values():
+            texts = list(chain.from_iterable(parcel.reviews.texts for parcel in group))
+            stars = list(chain.from_iterable(parcel.reviews.stars for parcel in group))
+            predictions, end = self._classifier.classify(texts, stars, group[0].app), 0
+            for parcel in group:
+                start, end = end, end + len(parcel.reviews)
+                yield Addition.of(parcel.reviews, predictions[start:end], parcel.started)
 
     async def _acknowledge(
         self,
@@ -81,14 +95,14 @@ class Agent:
         self._monitor.counted(0, loss, 0)
 
 
-def _decode(messages: Iterable[Message]) -> tuple[dict[tuple[str, int], Reviews], list[Rejection]]:
-    """The reviews by app and replay, and what could not be read."""
-    batches: dict[tuple[str, int], Reviews] = {}
+def _decode(messages: Iterable[Message]) -> tuple[list[Parcel], list[Rejection]]:
+    """One parcel for each app and replay, and what could not be read."""
+    parcels: dict[tuple[str, int], Parcel] = {}
     rejections = []
     for message in messages:
         place = f"Kafka {message.topic}/{message.partition} offset {message.offset}"
         parcel = unpack(message.value, place, message.timestamp)
         rejections += parcel.rejections
-        if parcel.reviews:
-            batches.setdefault((parcel.reviews.apps[0], parcel.started), Reviews()).extend(parcel.reviews)
-    return batches, rejections
+        if parcel.reviews and (first := parcels.setdefault((parcel.app, parcel.started), parcel)) is not parcel:
+            first.reviews.extend(parcel.reviews)
+    return list(parcels.values()), rejections

@@ -3,11 +3,12 @@
 import asyncio
 import gc
 import logging
+import os
 import signal
 import sys
 import threading
 from contextlib import suppress
-from typing import Any
+from typing import Any, NoReturn
 
 import faust
 from kafka.errors import KafkaError
@@ -39,7 +40,7 @@ class _App(faust.App):  # type: ignore[misc]
     class BootStrategy(faust.App.BootStrategy):  # type: ignore[misc]
         enable_kafka_producer = False
 
-    def __init__(self, settings: Settings, agent: Agent) -> None:
+    def __init__(self, settings: Settings, options: dict[str, Any], agent: Agent) -> None:
         super().__init__(
             settings.group,
             key_serializer="raw",
@@ -52,7 +53,7 @@ class _App(faust.App):  # type: ignore[misc]
             stream_recovery_delay=0,
             broker_commit_interval=1,
         )
-        self._options, self._agent = _consumer_options(settings), agent
+        self._options, self._agent = options, agent
         topic = self.topic(settings.topic, allow_empty=True)
         self.agent(topic, name="count", supervisor_strategy=CrashingSupervisor)(agent.consume)
 
@@ -81,8 +82,8 @@ def _consumer_options(settings: Settings) -> dict[str, Any]:
     return connection(settings) | waits | limits | {"group_id": settings.group}
 
 
-def work(settings: Settings, models: list[str]) -> bool:
-    """Runs until SIGTERM or SIGINT. False if it crashed."""
+def work(settings: Settings, models: list[str]) -> NoReturn:
+    """Runs until SIGTERM or SIGINT, and ends the process."""
     classifier, store, stop = Classifier(models), Store(settings.redis), threading.Event()
     classifier.classify(["warm up", "تجربة"], [0, 0])
     patience = Patience(stop)
@@ -90,6 +91,7 @@ def work(settings: Settings, models: list[str]) -> bool:
     with suppress(RedisError):
         for risk in store.risks():
             log.warning("%s", risk)
+    options = _consumer_options(settings)
     monitor = Monitor(store, settings, models, classifier.model_name(""))
     if settings.metrics_port:
         monitor.serve(settings.metrics_address, settings.metrics_port)
@@ -98,13 +100,19 @@ def work(settings: Settings, models: list[str]) -> bool:
     sys.setswitchinterval(0.001)  # the threads that talk to Kafka and Redis need the interpreter often and briefly
     gc.freeze()
     loop = asyncio.new_event_loop()  # asyncio.run would wait on Faust's tasks, which can hang without a broker
-    told = loop.run_until_complete(_serve(settings, Agent(classifier, store, patience, monitor), monitor, stop))
-    alerter.join(LAST_ALERTS_SECONDS)
-    return told
+    agent, told = Agent(classifier, store, patience, monitor), False
+    try:
+        told = loop.run_until_complete(_serve(settings, options, agent, monitor, stop))
+        alerter.join(LAST_ALERTS_SECONDS)
+    except Exception:
+        log.exception("The worker crashed.")
+    os._exit(0 if told else 1)  # Faust's threads would keep the process alive
 
 
-async def _serve(settings: Settings, agent: Agent, monitor: Monitor, stop: threading.Event) -> bool:
-    app = _App(settings, agent)
+async def _serve(
+    settings: Settings, options: dict[str, Any], agent: Agent, monitor: Monitor, stop: threading.Event
+) -> bool:
+    app = _App(settings, options, agent)
     told = asyncio.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(number, told.set)
@@ -118,8 +126,7 @@ async def _serve(settings: Settings, agent: Agent, monitor: Monitor, stop: threa
     stop.set()
     app.consumer.stop_flow()
     for step in (agent.drain, app.consumer.commit, app.consumer.leave):
-        with suppress(TimeoutError):
-            await asyncio.wait_for(step(), DRAIN_SECONDS)
+        await asyncio.wait([asyncio.create_task(step())], timeout=DRAIN_SECONDS)  # each may hang or fail
     watcher.join(0.5)
     return told.is_set()
 

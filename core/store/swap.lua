@@ -49,29 +49,53 @@ end
 call('HSET', reviews, unpack(records))
 call('ZADD', times, unpack(index))
 
-local buckets = {}
+local period = {} -- the start of a field; Lua is slow to turn a number into text
+for number = 0, 31 do
+  period[number] = number .. '\t'
+end
+
+local hourly, daily, overall = {}, {}, {}
 for hour, counts in pairs(hours) do
   local day = floor(hour / 24)
-  local hourly, its_hour = 'hours:' .. day, hour % 24 .. '\t'
-  local daily, its_day = 'days:' .. floor(day / 32), day % 32 .. '\t'
+  local month, its_hour, its_day = floor(day / 32), period[hour % 24], period[day % 32]
   for cell, by in pairs(counts) do
-    add(buckets, hourly, its_hour .. cell, by)
-    add(buckets, daily, its_day .. cell, by)
-    add(buckets, 'totals', cell, by)
+    add(hourly, day, its_hour .. cell, by)
+    add(daily, month, its_day .. cell, by)
+    overall[cell] = (overall[cell] or 0) + by
+  end
+end
+
+local function apply(key, counts)
+  local fields, sums = {}, {}
+  for field in pairs(counts) do
+    fields[#fields + 1] = field
+  end
+  local before = call('HMGET', key, unpack(fields))
+  for place, field in ipairs(fields) do
+    local sum = (before[place] or 0) + counts[field]
+    if sum == 0 then
+      call('HDEL', key, field)
+    else
+      sums[#sums + 1] = field
+      sums[#sums + 1] = sum
+    end
+  end
+  if #sums > 0 then
+    call('HSET', key, unpack(sums))
   end
 end
 
 call('HSETNX', state, 'born', table.concat(call('TIME'), '.'))
-local revision = call('HINCRBY', state, 'revision', 1)
-for bucket, counts in pairs(buckets) do
-  local key = prefix .. bucket
-  for field, by in pairs(counts) do
-    if call('HINCRBY', key, field, by) == 0 then
-      call('HDEL', key, field)
-    end
+local revision = tostring(call('HINCRBY', state, 'revision', 1))
+apply(totals, overall)
+for kind, buckets in pairs({['hours:'] = hourly, ['days:'] = daily}) do
+  local changed = {}
+  for number, counts in pairs(buckets) do
+    local bucket = kind .. number
+    apply(prefix .. bucket, counts)
+    changed[#changed + 1] = revision
+    changed[#changed + 1] = bucket
   end
-  if key ~= totals then
-    call('ZADD', changes, revision, bucket)
-  end
+  call('ZADD', changes, unpack(changed))
 end
 return conflicts

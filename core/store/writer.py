@@ -1,13 +1,13 @@
 """Changes to the stored reviews. Each is a compare-and-swap, so repeats and races cannot count twice."""
 
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Callable, Iterator, Sequence
 from importlib.resources import files
 from itertools import repeat
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from msgspec import msgpack
 from redis import Redis
+from redis.client import Pipeline
 
 from reviewpulse.labels import Predictions
 from reviewpulse.review import Reviews, is_simulated
@@ -15,8 +15,10 @@ from reviewpulse.store import keys
 from reviewpulse.store.entry import Entry, StoredReview, decode_entry, encode_entries
 from reviewpulse.store.keys import AppKeys
 
-PER_CALL = 2000  # Lua unpacks at most 8,000 values, and Redis serves nobody else during a call
+PER_CALL = 1500  # Lua unpacks under 8,000 values, and an edit can need four
+SWAP, CLEAR = (files(__package__).joinpath(name).read_bytes() for name in ("swap.lua", "clear.lua"))
 
+Call = tuple[bytes | int | str, ...]  # the arguments of EVAL
 Change = Callable[[int, Entry | None], Entry | None]
 """From a review's row and its stored entry to the entry that it should have."""
 
@@ -38,29 +40,33 @@ class Addition(NamedTuple):
         )
         return cls(reviews.apps[0], reviews.ids, list(entries), started)
 
+    @property
+    def generation(self) -> str:
+        return str(self.started) if is_simulated(self.app) else ""
+
+    def latest(self, row: int, stored: Entry | None) -> Entry:
+        return stored.edited(self.entries[row]) if stored else self.entries[row]
+
 
 class Writer:
     def __init__(self, redis: Redis) -> None:
         self._redis = redis
-        scripts = files(__package__)
-        self._swap_script = redis.register_script(scripts.joinpath("swap.lua").read_bytes())
-        self._clear_script = redis.register_script(scripts.joinpath("clear.lua").read_bytes())
 
-    def add(self, addition: Addition) -> None:
-        """Returns once Redis has confirmed every review."""
-        app, ids, entries, started = addition
-        self._redis.zadd(keys.APPS, {app: started}, gt=True)
-        generation = str(started) if is_simulated(app) else ""
-        if generation:
-            self._clear(app, generation)
-
-        def latest(row: int, stored: Entry | None) -> Entry:
-            return stored.edited(entries[row]) if stored else entries[row]
-
-        for start in range(0, len(ids), PER_CALL):
-            rows = slice(start, start + PER_CALL)
-            conflicts = self._swap(app, generation, ids[rows], entries[rows])
-            self._settle(app, generation, ids, {start + row: found for row, found in conflicts.items()}, latest)
+    def add(self, *additions: Addition) -> None:
+        """Returns once Redis has confirmed every review. New reviews take one round trip, and one write to disk."""
+        pipeline, calls = self._redis.pipeline(transaction=False), []
+        for addition in additions:
+            pipeline.zadd(keys.APPS, {addition.app: addition.started}, gt=True)
+            if addition.generation:
+                pipeline.eval(*_clear(addition.app, addition.generation))
+            for start in range(0, len(addition.ids), PER_CALL):
+                rows = slice(start, start + PER_CALL)
+                calls.append((len(pipeline), addition, start))
+                pipeline.eval(*_swap(addition.app, addition.generation, addition.ids[rows], addition.entries[rows]))
+        replies = _execute(pipeline)
+        for place, addition, start in calls:
+            found = {start + row: record for row, record in _conflicts(replies[place])}
+            self._settle(addition.app, addition.generation, addition.ids, found, addition.latest)
 
     def correct(self, app: str, id: str, text: str, sentiment: str | None = None, issue: str | None = None) -> bool:
         """Records a person's labels for this text. False if the review has since been edited or removed."""
@@ -85,12 +91,8 @@ class Writer:
         self._change(reviews[0].app, [review.id for review in reviews], relabelled)
 
     def remove(self, app: str) -> None:
-        self._clear(app, "")
+        self._redis.eval(*_clear(app, ""))
         self._redis.zrem(keys.APPS, app)
-
-    def _clear(self, app: str, generation: str) -> None:
-        app_keys = AppKeys(app)
-        self._clear_script(app_keys.fixed, [app_keys.prefix, generation])
 
     def _change(self, app: str, ids: list[str], change: Change) -> None:
         for start in range(0, len(ids), PER_CALL):
@@ -99,29 +101,47 @@ class Writer:
 
     def _settle(self, app: str, generation: str, ids: list[str], found: dict[int, bytes], change: Change) -> None:
         """Applies the change to the records found, again for each one that moved in the meantime."""
-        swap = partial(self._swap, app, generation)
-        while found:
+        while True:
             rows, entries = [], []
             for row, record in found.items():
                 stored = decode_entry(record) if record else None
                 if (entry := change(row, stored)) and entry != stored:
                     rows.append(row)
                     entries.append(entry)
-            conflicts = swap([ids[row] for row in rows], entries, [found[row] for row in rows]) if rows else {}
-            found = {rows[position]: record for position, record in conflicts.items()}
+            if not rows:
+                return
+            call = _swap(app, generation, [ids[row] for row in rows], entries, [found[row] for row in rows])
+            found = {rows[place]: record for place, record in _conflicts(self._redis.eval(*call))}
 
-    def _swap(
-        self, app: str, generation: str, ids: list[str], entries: list[Entry], expected: Sequence[bytes] = ()
-    ) -> dict[int, bytes]:
-        """Returns the stored record of each row that held neither what was expected nor its entry."""
-        columns = (
-            ids,
-            [entry.time for entry in entries],
-            [entry.cell_key for entry in entries],
-            [record.decode() if record else False for record in expected],
-            [bool(entry.corrected) for entry in entries] if expected else [],
-        )
-        app_keys = AppKeys(app)
-        arguments = [app_keys.prefix, generation, encode_entries(entries), b"".join(map(msgpack.encode, columns))]
-        reply = self._swap_script(app_keys.fixed, arguments)
-        return dict(zip(reply[::2], reply[1::2], strict=True))
+
+def _swap(app: str, generation: str, ids: list[str], entries: list[Entry], expected: Sequence[bytes] = ()) -> Call:
+    columns = (
+        ids,
+        [entry.time for entry in entries],
+        [entry.cell_key for entry in entries],
+        [record.decode() if record else False for record in expected],
+        [bool(entry.corrected) for entry in entries] if expected else [],
+    )
+    return _call(SWAP, app, generation, encode_entries(entries), b"".join(map(msgpack.encode, columns)))
+
+
+def _clear(app: str, generation: str) -> Call:
+    return _call(CLEAR, app, generation)
+
+
+def _call(script: bytes, app: str, *arguments: str | bytes) -> Call:
+    app_keys = AppKeys(app)
+    return script, len(app_keys.fixed), *app_keys.fixed, app_keys.prefix, *arguments
+
+
+def _conflicts(reply: list[Any]) -> Iterator[tuple[int, bytes]]:
+    return zip(reply[::2], reply[1::2], strict=True)
+
+
+def _execute(pipeline: Pipeline) -> list[Any]:
+    """redis-py's own error would quote the command, and with it the reviews."""
+    replies = list(pipeline.execute(raise_on_error=False))
+    for reply in replies:
+        if isinstance(reply, Exception):
+            raise reply
+    return replies

@@ -67,6 +67,14 @@ def test_a_repeated_import_writes_nothing(store):
     assert (store.counts.revision("App"), store.reviews.count("App")) == (revision, 5000)
 
 
+def test_a_full_batch_of_edits_that_share_no_count(store):
+    for edit in range(2):
+        numbers = range(4000 * edit, 4000 * edit + 4000)
+        put(store, [replace(REVIEW, id=str(n % 4000), time=10**9 + n * DAY, version=str(n)) for n in numbers])
+    assert_counts_match_reviews(store, "App")
+    assert min(store.counts.daily("App")) == (10**9 // DAY + 4000) * DAY
+
+
 def test_a_correction_moves_counts_and_lasts_as_long_as_the_text(store):
     put(store, [REVIEW])
     assert store.write.correct("App", "1", REVIEW.text, issue="login")

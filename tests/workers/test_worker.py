@@ -6,7 +6,7 @@ import requests
 
 from reviewpulse.infra.local_redis import free_port
 from tests.conftest import OUTSIDE_KAFKA
-from tests.pipeline import eventually, write_reviews
+from tests.pipeline import Pipeline, broker_process, eventually, write_reviews
 
 
 def test_bad_records_cost_only_themselves_and_are_listed(pipeline):
@@ -53,6 +53,15 @@ def test_with_redis_full_it_waits_says_why_commits_nothing_and_turns_unhealthy(p
     metrics = requests.get(f"http://127.0.0.1:{port}/metrics").text
     assert "reviewpulse_reviews_total 3000.0" in metrics
     assert all(f"reviewpulse_{name}" in metrics for name in ["lag", "batch_seconds", "rejected", "open_alerts"])
+
+
+def test_sigterm_ends_it_even_with_the_broker_gone(store):
+    with broker_process() as (broker, address), Pipeline(address, store, "reviews") as pipeline:
+        worker = pipeline.start_worker(stderr=subprocess.DEVNULL)
+        eventually(store.health.workers)
+        broker.kill()
+        worker.terminate()
+        assert worker.wait(30) in (0, 1)
 
 
 @pytest.mark.skipif(bool(OUTSIDE_KAFKA), reason="needs the embedded broker's 5 MB limit")

@@ -20,6 +20,7 @@ UNKNOWN_LATIN_WORD = 10  # weak, since it is most often a misspelling
 FOREIGN_LETTER = 35
 EXTENDED_LETTER = 20  # such as ł or پ, which English and Arabic lack
 LAST_ARABIC_LETTER = ord("ي")
+_PUNCTUATION = Words([".!?"]).hashes
 
 
 class Detector:
@@ -36,13 +37,13 @@ class Detector:
         np.savez_compressed(folder / FILE, hashes=self._lexicon.hashes, foreign=self._foreign, arabic=self._arabic)
 
     def detect(self, words: Words) -> Places:
-        """Each text's place in LANGUAGES."""
+        """Each text's place in LANGUAGES. Mere punctuation is neither English nor Arabic."""
         rows, unknown = self._lexicon.find(words.hashes)
         foreign, arabic = self._foreign.take(rows), self._arabic.take(rows)
         foreign[unknown], arabic[unknown] = _by_letters(words, unknown)
         languages = np.where(_totals(arabic, words.offsets) > ENOUGH, ARABIC, ENGLISH)
         languages[_totals(foreign, words.offsets) > ENOUGH] = OTHER
-        languages[words.counts == 0] = NO_TEXT
+        languages[_totals(np.isin(words.hashes, _PUNCTUATION, kind="sort"), words.offsets) == words.counts] = OTHER
         return languages
 
 

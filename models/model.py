@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reviewpulse.errors import UserError
+from reviewpulse.labels import SENTIMENTS
 from reviewpulse.models.folder import CARD, SHIPPED, Metadata, Task, fingerprint
 from reviewpulse.models.hybrid.served import Hybrid, Outputs
 from reviewpulse.models.networks import HAJJ
@@ -24,9 +25,17 @@ class Model:
         self.metadata = Metadata.read(folder)
         try:
             self._network = Hybrid(folder) if self.metadata.kind == "shipped" else Network.load(folder)
+            self._check_classes()
         except Exception as error:  # ONNX Runtime's errors share no narrower class.
             raise UserError(f"the model in {folder} is damaged: {error}") from error
         self.name = f"{self.metadata.name}-{fingerprint(folder)}"
+
+    def _check_classes(self) -> None:
+        classes, outputs = self.metadata.classes, self.outputs([""], Words([""]))
+        if any(outputs[task].shape[1] != len(set(names)) for task, names in classes.items()):
+            raise ValueError("its classes do not match its network")
+        if not set(classes.get("sentiment", ())) <= set(SENTIMENTS):
+            raise ValueError(f"a sentiment is one of {', '.join(SENTIMENTS)}")
 
     def outputs(self, texts: Sequence[str], words: Words) -> Outputs:
         """Probabilities by task, for one batch and its words."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cache
+from itertools import zip_longest
 from pathlib import Path
 
 import numpy as np
@@ -47,13 +48,13 @@ class Classifier:
         labels = labeller.labels(codes + np.array(stars, np.intp))
         return Predictions(labels, np.where(np.isnan(scores), np.array(None), scores).tolist(), labeller.name)
 
-    def explain(self, text: str, app: str = EVERY_APP) -> list[tuple[str, float]]:
-        """Each word, and how much higher the score is with it than without it."""
+    def explain(self, text: str, app: str = EVERY_APP, issue: str = "") -> list[tuple[str, float]]:
+        """Each word, and how far leaving it out lowers the log-odds of this issue class, or else of positive."""
         words = text.split()
-        without = [" ".join(words[:place] + words[place + 1 :]) for place in range(min(len(words), EXPLAINED_WORDS))]
-        scores = self.classify([text, *without], [0] * (1 + len(without)), app).scores
-        whole, *rest = (0.5 if score is None else score for score in scores)
-        return [(word, whole - rest[place] if place < len(rest) else 0.0) for place, word in enumerate(words)]
+        read = words[:EXPLAINED_WORDS]
+        texts = [" ".join(read), *(" ".join(read[:place] + read[place + 1 :]) for place in range(len(read)))]
+        odds = self._labeller(app).log_odds(texts, issue)
+        return list(zip_longest(words, (odds[0] - odds[1:]).tolist(), fillvalue=0.0))  # type: ignore[arg-type]
 
     def model_name(self, app: str = EVERY_APP) -> str:
         return self._labeller(app).name

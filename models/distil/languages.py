@@ -59,6 +59,8 @@ def _weigh(served: Frequencies, foreign: Frequencies, arabizi: Frequencies) -> D
     other = _evidence(table.foreign, np.maximum(table.served, table.arabizi))
     wordless = ~np.asarray(table.index.str.contains(r"[a-z\u0620-\u06ff]"))
     other[wordless] = arabic[wordless] = 0
+    for evidence in (other, arabic):
+        evidence[(table.index.str.len() == 1) & (evidence > 0)] = 0
     return Detector(word_hashes(table.index.tolist()), other, arabic)
 
 

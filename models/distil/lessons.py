@@ -1,7 +1,8 @@
 """Joins the teachers' opinions and the rows' own labels into what the student learns."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -11,12 +12,33 @@ from scipy.special import expit, log_softmax, softmax
 
 from reviewpulse.labels import NEUTRAL, SENTIMENTS
 from reviewpulse.models.distil.corpus import COMPANIES, HEADS, WRITTEN, Opinions, known_labels
+from reviewpulse.models.text import split_words
 
 log = logging.getLogger(__name__)
 
 # How far a target moves from the teachers' view towards the row's own label.
-TRUST = {"stars": 0.3, "sentiment": 0.5, "issue": 0.6, "written": 0.9}
+TRUST = {"stars": 0.3, "sentiment": 0.5, "issue": 0.7, "written": 0.9}
 SURE = 0.85  # the linear teacher alone teaches an issue only when it is this sure
+
+
+@dataclass(frozen=True)
+class Lessons:
+    """`rows` has each text's `words`, its `repeats` in an epoch, and whether it is for `validation`."""
+
+    rows: pd.DataFrame
+    targets: Opinions
+    weights: Opinions
+
+
+def prepare_lessons(corpus: pd.DataFrame, opinions: Mapping[str, Sequence[Opinions]]) -> Lessons:
+    """From each language's teachers."""
+    parts = {language: corpus[corpus.lang == language] for language in opinions}
+    blends = [blend(parts[language], teachers) for language, teachers in opinions.items()]
+    rows = pd.concat(parts.values())
+    targets, weights = _targets_and_weights(rows, {head: np.vstack([part[head] for part in blends]) for head in HEADS})
+    return Lessons(
+        rows.assign(words=split_words(rows.text.tolist()), repeats=_repeats(rows, targets)), targets, weights
+    )
 
 
 def blend(rows: pd.DataFrame, teachers: Sequence[Opinions]) -> Opinions:
@@ -59,7 +81,7 @@ def _fit_weights(logits: NDArray[np.float32], truth: NDArray[np.float32]) -> NDA
     return np.asarray(minimize(loss, np.full(logits.shape[-1], 0.5), method="Nelder-Mead").x)
 
 
-def targets_and_weights(rows: pd.DataFrame, blended: Opinions) -> tuple[Opinions, Opinions]:
+def _targets_and_weights(rows: pd.DataFrame, blended: Opinions) -> tuple[Opinions, Opinions]:
     """Polarity comes mostly from stars. Neutrality does not: three stars often come with plain praise or blame."""
     labels = known_labels(rows)
     written = (rows.app == WRITTEN).to_numpy()[:, None]
@@ -84,7 +106,7 @@ def targets_and_weights(rows: pd.DataFrame, blended: Opinions) -> tuple[Opinions
     return targets, {name: weight.astype(np.float32) for name, weight in weights.items()}
 
 
-def repeats(rows: pd.DataFrame, targets: Opinions) -> NDArray[np.float64]:
+def _repeats(rows: pd.DataFrame, targets: Opinions) -> NDArray[np.float64]:
     """How often a row comes up in an epoch: less when it is easy, more when it is labelled or of a scarce kind."""
     easy = (targets["issue"].max(axis=1) > 0.95) & (targets["sentiment"].max(axis=1) > 0.95)
     scarce = (rows.app == WRITTEN) | (rows.lang == "ar") & (rows.app != COMPANIES)

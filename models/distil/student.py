@@ -1,15 +1,13 @@
 """Teaches the hybrid from the teachers' probabilities."""
 
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import keras
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
-from reviewpulse.models.distil.corpus import Opinions
+from reviewpulse.models.distil.lessons import Lessons
 from reviewpulse.models.distil.vocabulary import Vocabulary
 from reviewpulse.models.hybrid import saving
 from reviewpulse.models.hybrid.encoding import number, pad
@@ -18,15 +16,6 @@ from reviewpulse.models.text import spans
 from reviewpulse.models.training.loop import Examples, Schedule, fit
 
 TABLE_LEARNING_RATE = 0.1
-
-
-@dataclass(frozen=True)
-class Lessons:
-    """`rows` has each text's `words`, its `repeats` in an epoch, and whether it is for `validation`."""
-
-    rows: pd.DataFrame
-    targets: Opinions
-    weights: Opinions
 
 
 class Student:

@@ -1,18 +1,22 @@
 """A pretrained transformer, fine-tuned on every head at once, in rounds that each end in a checkpoint."""
 
 import logging
-from dataclasses import dataclass
+import warnings
+from collections.abc import Callable
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import torch
 from numpy.typing import NDArray
+from onnxruntime.quantization import quantize_dynamic
 from torch.nn import functional
 from transformers import AutoModel, AutoTokenizer
 
-from reviewpulse.models.distil.corpus import EXCLUSIVE_HEADS, HEADS, known_labels
+from reviewpulse.models.distil.corpus import EXCLUSIVE_HEADS, HEADS, Recipe, known_labels
+from reviewpulse.models.runtime import open_session
 
 log = logging.getLogger(__name__)
 
@@ -21,15 +25,6 @@ BATCH_TOKENS = 640
 LEARNING_RATE = 1.2e-4
 HEAD_LEARNING_RATE = 1e-3
 LOSS_WEIGHTS = {"polarity": 1.5, "sentiment": 0.5, "issue": 1.0, "mentions": 0.3}
-
-
-@dataclass(frozen=True)
-class Recipe:
-    pretrained: str
-    layers: int  # the top ones are cut off
-    frozen_layers: int
-    rounds: int
-    rows_a_round: int
 
 
 class Network(torch.nn.Module):  # type: ignore[misc]
@@ -67,7 +62,8 @@ class TransformerTeacher:
     def train_round(self, rows: pd.DataFrame, passes: "pd.Series[float]") -> None:
         """Learns from the rows that are furthest behind their wanted number of passes."""
         random = np.random.default_rng(self.rounds_done)
-        behind = passes - pd.Series(self.seen, dtype=float).reindex(rows.index, fill_value=0) + random.random(len(rows))
+        due = passes * (self.rounds_done + 1) / self.recipe.rounds
+        behind = due - pd.Series(self.seen, dtype=float).reindex(rows.index, fill_value=0) + random.random(len(rows))
         rows = rows.loc[behind.nlargest(self.recipe.rows_a_round).index]
         labels = known_labels(rows)
         batches = self.batches(rows.text.tolist(), BATCH_TOKENS)
@@ -86,6 +82,25 @@ class TransformerTeacher:
         self.seen |= {key: self.seen.get(key, 0) + 1 for key in rows.index}
         self._save()
         log.info("%s: round %d, loss %.3f", self.recipe.pretrained, self.rounds_done, sum(losses) / len(rows))
+
+    def reader(self) -> Callable[[list[str]], NDArray[np.float32]]:
+        """From texts to the logits of all heads, in 8-bit ONNX, which is nearly twice as fast as PyTorch."""
+        _, ids, mask = self.batches(["a short text", "and one that is longer"], BATCH_TOKENS)[0]
+        self.network.encoder.set_attn_implementation("eager")
+        with TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
+            exact, small = Path(folder, "exact.onnx"), Path(folder, "small.onnx")
+            example, axes = (torch.from_numpy(ids), torch.from_numpy(mask)), {"ids": [0, 1], "mask": [0, 1]}
+            torch.onnx.export(self.network, example, exact, input_names=list(axes), dynamic_axes=axes, dynamo=False)
+            quantize_dynamic(exact, small, per_channel=True, reduce_range=True, op_types_to_quantize=["MatMul"])
+            session = open_session(small)
+
+        def read(texts: list[str]) -> NDArray[np.float32]:
+            logits = np.empty((len(texts), sum(HEADS.values())), np.float32)
+            for places, ids, mask in self.batches(texts, BATCH_TOKENS):
+                logits[places] = session.run(None, {"ids": ids, "mask": mask})[0]
+            return logits
+
+        return read
 
     def batches(self, texts: list[str], tokens: int) -> list[tuple[NDArray[Any], NDArray[Any], NDArray[Any]]]:
         """The places, token ids and mask of each batch of texts of about one length."""

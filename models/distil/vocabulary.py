@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from itertools import chain
+from pathlib import Path
 
 import numpy as np
 from gensim.models import KeyedVectors, Word2Vec
@@ -15,11 +16,20 @@ from reviewpulse.models.hybrid.network import WIDTH
 from reviewpulse.models.text import Hashes, Places, split_words
 
 KNOWN_WORDS = 45_000
+FIRST_SPREAD = 0.3
 DROPPED, UNKNOWN, MISSPELT, RENAMED = 0.04, 0.05, 0.02, 0.25  # shares of words; the last, of app names
 
 
-def skip_gram(texts: Sequence[list[str]]) -> KeyedVectors:
-    return Word2Vec(texts, vector_size=WIDTH, sg=1, window=4, min_count=3, sample=1e-4, epochs=5, workers=1).wv
+def skip_gram(texts: Sequence[list[str]], words: Sequence[str], cache: Path) -> NDArray[np.float32]:
+    """A vector for each of these words, centred and scaled for the network."""
+    if not cache.exists():
+        model = Word2Vec(texts, vector_size=WIDTH, sg=1, window=4, min_count=3, sample=1e-4, epochs=5, workers=1)
+        model.wv.save_word2vec_format(cache.with_suffix(".partial"), binary=True)
+        cache.with_suffix(".partial").replace(cache)
+    learnt = KeyedVectors.load_word2vec_format(cache, binary=True)
+    mean = learnt.vectors.mean(axis=0)
+    vectors = np.array([learnt[word] if learnt.has_index_for(word) else mean for word in words]) - mean
+    return np.asarray(vectors * FIRST_SPREAD / vectors.std())
 
 
 class Vocabulary:

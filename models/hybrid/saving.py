@@ -35,9 +35,9 @@ def save(network: keras.Model, hashes: Hashes, words: NDArray[Any], grams: NDArr
 
 
 def load(
-    folder: Path, spellings: Sequence[str], outputs: dict[str, int], learning_rate: float
-) -> tuple[keras.Model, Hashes]:
-    """A network that reads these words, and the hashes of those that it knows. Its table is words, then n-grams."""
+    folder: Path, spellings: Sequence[str], heads: dict[str, list[int | None]], learning_rate: float
+) -> keras.Model:
+    """A network that reads these words, with ids from 1. `heads` lists the saved class for each output, if any."""
     with np.load(folder / shape.WEIGHTS) as stored:
         weights = dict(stored)
     rows, unknown = Lexicon(weights["hashes"]).find(word_hashes(spellings))
@@ -45,10 +45,25 @@ def load(
     spelt = sparse.diags((rows < 0).astype(np.float32)) @ gram_bags(spellings)
     bags = sparse.hstack([own_bags(rows.astype(np.intp), len(weights["words"])), spelt], format="csr")
     table = np.vstack([weights["words"], weights["grams"]], dtype=np.float32) * np.float32(weights["step"])
-    network = build(WordVectors(table, after_padding(bags), learning_rate), outputs)
+    widths = {name: len(columns) for name, columns in heads.items()}
+    network = build(WordVectors(table, after_padding(bags), learning_rate), widths)
     for layer in _saved_layers(network):
-        layer.set_weights([weights[f"{layer.name}.{place}"] for place in range(len(layer.weights))])
-    return network, weights["hashes"]
+        saved = [weights[f"{layer.name}.{place}"] for place in range(len(layer.weights))]
+        layer.set_weights([_columns(weight, heads[layer.name]) for weight in saved] if layer.name in heads else saved)
+    return network
+
+
+def save_adapted(network: keras.Model, origin: Path, folder: Path) -> None:
+    """Saves a network that `load` read from `origin`."""
+    with np.load(origin / shape.WEIGHTS) as stored:
+        hashes = stored["hashes"]
+    words, grams = np.split(network.get_layer("vectors").table.numpy(), [len(hashes)])
+    save(network, hashes, words, grams, folder)
+
+
+def _columns(weight: NDArray[Any], columns: list[int | None]) -> NDArray[Any]:
+    """A new class starts as the mean of the old ones."""
+    return np.stack([weight.mean(axis=-1) if column is None else weight[..., column] for column in columns], axis=-1)
 
 
 def _saved_layers(network: keras.Model) -> list[keras.Layer]:

@@ -21,7 +21,9 @@ _FILTERS = ("app", "range", "from", "to", "version", "language", "sentiment", "i
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--daily", action="store_true", help="counts for each app and UTC day, instead of reviews")
-    parser.add_argument("--format", choices=FORMATS, help="default: jsonl for an --out that ends so, else csv")
+    parser.add_argument(
+        "--format", choices=FORMATS, help="default: jsonl for an --out that ends in .json or .jsonl, else csv"
+    )
     parser.add_argument("--out", type=Path, metavar="FILE", help="default: standard output")
     add = parser.add_argument_group(
         "filters", "Repeat --app, --version, --language or --stars for several."
@@ -43,7 +45,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def main(arguments: Namespace) -> None:
     view = View.of(_query(arguments))
-    form = arguments.format or ("jsonl" if arguments.out and arguments.out.suffix in (".jsonl", ".ndjson") else "csv")
+    form = arguments.format or ("jsonl" if arguments.out and arguments.out.suffix in (".json", ".jsonl") else "csv")
     with opened_store(Settings.from_environment()) as store:
         apps = store.apps()
         chosen = list(map(store.require_app, view.apps)) or [app for app in apps if not is_simulated(app)] or apps
@@ -64,12 +66,8 @@ def _write(pieces: Iterator[str], path: Path | None) -> None:
             pieces = (printable(piece.replace("\r\n", "\n")) for piece in pieces)
         sys.stdout.buffer.writelines(map(str.encode, pieces))
         return
-    draft = path.with_name(path.name + ".part")
     try:
-        with draft.open("wb") as file:
+        with path.open("wb") as file:
             file.writelines(map(str.encode, pieces))
-        draft.replace(path)
     except OSError as error:
         raise UserError(f"cannot write {path}: {error.strerror}") from None
-    finally:
-        draft.unlink(missing_ok=True)

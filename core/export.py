@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
@@ -75,7 +76,7 @@ def _review_row(review: StoredReview) -> Row:
     labels = review.labels
     return (
         *(review.text, review.app, iso(review.time), review.stars or None, review.version, labels.language),
-        *(labels.sentiment, labels.issue, labels.also, review.score, review.corrected, review.model, review.id),
+        *(labels.sentiment, labels.issue, labels.also, review.score, bool(review.corrected), review.model, review.id),
     )
 
 
@@ -83,6 +84,7 @@ def _mean_stars(figures: dict[str, int]) -> float | None:
     return round(figures["star_sum"] / figures["rated"], 2) if figures["rated"] else None
 
 
+@lru_cache(maxsize=1 << 12, typed=True)
 def _cell(value: Any) -> Any:
     if isinstance(value, tuple):
         value = ", ".join(value)

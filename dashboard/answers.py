@@ -5,13 +5,14 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import lru_cache, wraps
-from typing import Any, TypeVar
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from reviewpulse.dashboard.site import Site
 from reviewpulse.dashboard.view import View
 
 Answer = TypeVar("Answer")
-Question = Callable[[Site, View], Answer]
+More = ParamSpec("More")
+Question = Callable[Concatenate[Site, View, More], Answer]
 
 MOST_ANSWERS = 128
 # While reviews pour in, an answer stands for ten times as long as it took, within these limits in seconds.
@@ -27,24 +28,29 @@ class _Kept:
     lock: threading.Lock = field(default_factory=threading.Lock)
 
 
-def shared(question: Question[Answer]) -> Question[Answer]:
+def shared(question: Question[More, Answer], shortest_rest: float = SHORTEST_REST) -> Question[More, Answer]:
     """Asks again only once the view's apps have changed. Callers must not change the answer."""
 
     @wraps(question)
-    def answer(site: Site, view: View) -> Answer:
-        kept = _kept(question, site, view)
+    def answer(site: Site, view: View, /, *more: More.args, **named: More.kwargs) -> Answer:
+        kept = _kept(question, site, view, *more, *named.items())
         with kept.lock:
             if time.monotonic() >= kept.rests_until:
-                began = time.thread_time()
                 basis = revisions(site, view), time.monotonic() // LONGEST_LIFE
                 if basis != kept.basis:
-                    kept.answer, kept.basis = question(site, view), basis
-                rest = min(max(10 * (time.thread_time() - began), SHORTEST_REST), LONGEST_REST)
-                kept.rests_until = time.monotonic() + rest
+                    began = time.thread_time()
+                    kept.answer, kept.basis = question(site, view, *more, **named), basis
+                    rest = min(max(10 * (time.thread_time() - began), shortest_rest), LONGEST_REST)
+                    kept.rests_until = time.monotonic() + rest
             found: Answer = kept.answer
             return found
 
     return answer
+
+
+def unhurried(question: Question[More, Answer]) -> Question[More, Answer]:
+    """Shared, for what reads much and changes little with each review."""
+    return shared(question, LONGEST_REST)
 
 
 def revisions(site: Site, view: View) -> list[str]:

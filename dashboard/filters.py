@@ -6,19 +6,19 @@ from typing import Any
 
 import streamlit as st
 
-from reviewpulse.dashboard.answers import shared
+from reviewpulse.dashboard.answers import unhurried
 from reviewpulse.dashboard.markup import LANGUAGES
 from reviewpulse.dashboard.site import Site
 from reviewpulse.dashboard.view import ALL_TIME, RANGES, RECENT, View
 from reviewpulse.dashboard.window import select
-from reviewpulse.review import EARLIEST
+from reviewpulse.review import EARLIEST, is_simulated
 from reviewpulse.store.search import NO_VERSION
 from reviewpulse.trends.releases import release_of, release_order
 
 ALL = ("apps", "range", "versions", "languages")
 DATES = "dates"
 RANGE_NAMES = {
-    RECENT: "Recent reviews",
+    RECENT: "Recent",
     **{key: f"Last {name}" for key, (name, _) in RANGES.items()},
     ALL_TIME: "All time",
     DATES: "Chosen dates",
@@ -41,15 +41,8 @@ def bound(view: View, name: str, value: Any = None, change: Callable[[Any], View
 
 def draw(site: Site, view: View, apps: list[str], wanted: tuple[str, ...]) -> None:
     versions = _versions(site, View(apps=view.apps))
-    hidden: dict[str, Any] = {"label_visibility": "collapsed"}
     with st.container(horizontal=True, key="filters"):
-        st.multiselect(
-            "Apps",
-            apps,
-            placeholder="Choose apps",
-            **hidden,
-            **bound(view, "apps", change=lambda chosen: view.but(apps=chosen, versions=(), release="")),
-        )
+        _apps(view, apps)
         if "range" in wanted:
             _range(site, view)
         if "versions" in wanted:
@@ -58,7 +51,7 @@ def draw(site: Site, view: View, apps: list[str], wanted: tuple[str, ...]) -> No
                 dict.fromkeys([*versions, *view.versions]),
                 format_func=lambda version: "No version" if version == NO_VERSION else version,
                 placeholder="All versions",
-                **hidden,
+                label_visibility="collapsed",
                 **bound(view, "versions"),
             )
         if "languages" in wanted:
@@ -67,7 +60,7 @@ def draw(site: Site, view: View, apps: list[str], wanted: tuple[str, ...]) -> No
                 dict.fromkeys([*LANGUAGES, *view.languages]),
                 format_func=lambda language: LANGUAGES.get(language, language),
                 placeholder="All languages",
-                **hidden,
+                label_visibility="collapsed",
                 **bound(view, "languages"),
             )
     st.session_state["choices"] = apps, versions
@@ -77,6 +70,26 @@ def redraw_if_choices_changed(site: Site, view: View) -> None:
     """For parts that refresh: a new app or release belongs in the filters, which lie outside them."""
     if st.session_state["choices"] != (site.store.apps(), _versions(site, View(apps=view.apps))):
         st.rerun()
+
+
+def _apps(view: View, apps: list[str]) -> None:
+    """One app is a click away. "All apps" turns the list into one from which some can be taken out."""
+
+    def of(chosen: tuple[str, ...]) -> View:
+        return view.but(apps=chosen, versions=(), release="")
+
+    if len(view.apps) > 1:
+        st.multiselect("Apps", apps, label_visibility="collapsed", **bound(view, "apps", change=of))
+        return
+    alike = tuple(app for app in apps if is_simulated(app) == is_simulated(view.apps[0]))
+    st.selectbox(
+        "App",
+        [*apps, *[""] * (len(alike) > 1)],
+        format_func=lambda app: app or "All apps",
+        icon=":material/apps:",
+        label_visibility="collapsed",
+        **bound(view, "app", view.apps[0], lambda app: of((app,) if app else alike)),
+    )
 
 
 def _range(site: Site, view: View) -> None:
@@ -109,7 +122,7 @@ def _date(second: int) -> date:
     return datetime.fromtimestamp(second, UTC).date()
 
 
-@shared
+@unhurried
 def _versions(site: Site, view: View) -> list[str]:
     versions = {cell.version for app in view.apps for cell in site.store.counts.totals(app)}
     releases = sorted(set(map(release_of, versions)), key=release_order, reverse=True)

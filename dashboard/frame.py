@@ -69,6 +69,7 @@ def _draw_page(site: Site, path: str) -> None:
 
 def _apps(site: Site) -> list[str]:
     try:
+        site.store.check_format()
         return site.store.apps()
     except RedisError:
         return []

@@ -16,6 +16,7 @@ if (!window.followsLinks) {
     if (pressed && !pressed.isConnected && linkOf(event)) follow(pressed);
   });
   addEventListener("click", (event) => {
+    if (event.target.closest(".st-key-turn button")) document.querySelector(".stMain").scrollTo(0, 0);
     const link = linkOf(event);
     if (!link) return;
     event.preventDefault();

@@ -13,6 +13,7 @@ from reviewpulse.trends.alert import in_words
 from reviewpulse.trends.words import fold
 
 LANGUAGES = {"en": "English", "ar": "Arabic", OTHER_LANGUAGE: "Other language", UNKNOWN: "No text"}
+_OUTLINE_POINTS = 30
 _RIGHT_TO_LEFT = re.compile(r"[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 
 
@@ -29,8 +30,8 @@ def moment(second: float) -> str:
 
 
 def stretch(start: int, end: int) -> str:
-    """Whole days are named by the first and the last; other stretches by their two ends."""
-    if start % DAY == end % DAY == 0:
+    """Whole days, or many, are named by the first and the last; other stretches by their two ends."""
+    if start % DAY == end % DAY == 0 or end - start > 14 * DAY:
         return " – ".join(dict.fromkeys((day(start), day(end - 1)))) + " UTC"
     return f"{moment(start)} – {moment(end).removeprefix(day(start) + ', ')} UTC"
 
@@ -77,6 +78,8 @@ def pieces(text: str, sought: str) -> list[tuple[str, bool]]:
 
 def outline(values: list[int]) -> str:
     """The CSS polygon of a small area chart."""
+    step = -(-len(values) // _OUTLINE_POINTS) or 1
+    values = [sum(values[max(end - step, 0) : end]) for end in range(len(values), 0, -step)][::-1]
     top, width = max(values, default=0) or 1, 100 / max(len(values) - 1, 1)
     points = (f"{index * width:.1f}% {96 - 96 * value / top:.0f}%" for index, value in enumerate(values))
     return f"polygon(0 100%,{','.join(points)},100% 100%)"

@@ -52,16 +52,17 @@ class Overview:
     window: Window
     table: pd.DataFrame
     now: Figures
-    before: Figures | None
+    before: Figures  # empty if it cannot be told
+    counts_compare: bool  # else only shares do
 
     @property
     def share_changed(self) -> bool:
-        now, before = self.now, self.before or Figures()
+        now, before = self.now, self.before
         return bool(abs(share_rise(now[NEGATIVE], now["reviews"], before[NEGATIVE], before["reviews"])) >= CLEAR)
 
     @property
     def stars_changed(self) -> bool:
-        now, before = self.now, self.before or Figures()
+        now, before = self.now, self.before
         if not (now.stars and before.stars):
             return False
         return bool(
@@ -73,12 +74,12 @@ class Overview:
 
     def issues(self, only: tuple[str, ...] = ()) -> list[IssueCount]:
         """The commonest first. Classes are whatever the reviews carry, so a custom model's appear by themselves."""
-        found = {name.removeprefix(ISSUE) for name in (*self.now, *(self.before or ())) if name.startswith(ISSUE)}
+        found = {name.removeprefix(ISSUE) for name in (*self.now, *self.before) if name.startswith(ISSUE)}
         counts = map(self._issue, only or found - {NO_ISSUE, UNKNOWN})
         return sorted(counts, key=lambda issue: (-issue.reviews, issue.name))
 
     def _issue(self, name: str) -> IssueCount:
-        now, before = self.now.of_issue(name), None if self.before is None else self.before.of_issue(name)
+        now, before = self.now.of_issue(name), self.before.of_issue(name) if self.counts_compare else None
         clear = before is not None and abs(count_rise(now, max(before, 1), _DRIFT)) >= CLEAR * 2**0.5
         return IssueCount(name, now, before, bool(clear), self.trend(name))
 
@@ -87,4 +88,5 @@ class Overview:
 def overview(site: Site, view: View) -> Overview:
     window = window_of(site.store, view)
     table, earlier = tally(window.counts(site.store), window.periods), window.counts_before(site.store)
-    return Overview(window, table, Figures(summed(table)), None if earlier is None else Figures(totals(earlier)))
+    before = Figures(totals(earlier or {}))
+    return Overview(window, table, Figures(summed(table)), before, earlier is not None and window.knows_before)

@@ -26,6 +26,7 @@ def serve(site: Site, listen: str) -> None:
 
     def download(request: Request) -> Response:
         try:
+            site.store.check_format()
             view = View.of(request.query_params.multi_items()).among(site.store.apps())
             table = review_table(site.store, select(site.store, view))
         except UserError as error:

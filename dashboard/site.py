@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from redis import RedisError
 
+from reviewpulse.errors import UserError
 from reviewpulse.settings import Settings
 from reviewpulse.store import Store
 from reviewpulse.trends.words import stems
@@ -27,8 +28,10 @@ class Site:
         return _classifier(choices)
 
     def warm_up(self) -> None:
-        """Pays for NLTK's import before a page needs a phrase."""
+        """Pays for NLTK's import and the model before a page needs them."""
         stems("warm")
+        with suppress(UserError):  # the page that needs the model says what is wrong
+            self.classifier()
 
 
 @lru_cache(maxsize=1)

@@ -8,6 +8,7 @@ from reviewpulse.dashboard.site import Site
 from reviewpulse.dashboard.view import ALL_TIME, View
 from reviewpulse.dashboard.window import Window, window_of
 from reviewpulse.review import DAY, is_simulated
+from reviewpulse.store.deliveries import DeliveryLog
 from reviewpulse.store.search import READ_LIMIT
 from reviewpulse.trends.usual import HISTORY
 
@@ -25,6 +26,7 @@ def status(site: Site, view: View, window: Window) -> str:
         workers=health.workers(),
         rate=health.rate(),
         rejected=health.rejected_count(),
+        undelivered=DeliveryLog(site.store.redis).problems(),
         failing=site.store.sources.failing(),
     )
 

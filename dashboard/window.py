@@ -53,17 +53,21 @@ class Window(NamedTuple):
     def counts(self, store: Store) -> Counts:
         return _counts(store, self.selection, self.periods.step)
 
-    def before(self) -> Selection | None:
-        """The same stretch one range earlier, cut as far in as this one has got. None if no review is that old."""
+    @property
+    def before(self) -> Selection:
+        """The same stretch one range earlier, cut as far in as this one has got."""
         start, end = self.selection.start, self.selection.end
-        grain = HOUR if self.periods.step >= HOUR else 1
-        reached = min(end, _up(self.newest + 1, grain)) - (end - start)
-        earlier = replace(self.selection, start=2 * start - end, end=reached)
-        return earlier if self.oldest < earlier.start + (end - start) / 10 and earlier.start < reached else None
+        reached = min(end, _up(self.newest + 1, HOUR if self.periods.step >= HOUR else 1))
+        return replace(self.selection, start=2 * start - end, end=reached - (end - start))
+
+    @property
+    def knows_before(self) -> bool:
+        """Whether the reviews reach far enough back for their numbers, and not only their shares, to be compared."""
+        return self.oldest < self.before.start + (self.selection.end - self.selection.start) / 10
 
     def counts_before(self, store: Store) -> Counts | None:
-        earlier = self.before()
-        if earlier is None or (self.periods.step < HOUR and _size(store, earlier) > READ_LIMIT):
+        earlier = self.before
+        if earlier.end <= earlier.start or (self.periods.step < HOUR and _size(store, earlier) > READ_LIMIT):
             return None
         return _counts(store, earlier, self.periods.step)
 

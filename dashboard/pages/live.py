@@ -6,7 +6,7 @@ import streamlit as st
 from msgspec.structs import replace
 
 from reviewpulse.dashboard import charts
-from reviewpulse.dashboard.answers import shared
+from reviewpulse.dashboard.answers import shared, unhurried
 from reviewpulse.dashboard.drawing import refreshing, show
 from reviewpulse.dashboard.filters import redraw_if_choices_changed
 from reviewpulse.dashboard.incidents import alerts_of, evidence, view_of
@@ -15,10 +15,10 @@ from reviewpulse.dashboard.overview import Overview, overview
 from reviewpulse.dashboard.site import Site
 from reviewpulse.dashboard.status import silent_apps, status
 from reviewpulse.dashboard.view import View
-from reviewpulse.dashboard.window import STEPS, Window
+from reviewpulse.dashboard.window import STEPS
 from reviewpulse.labels import NEGATIVE
 from reviewpulse.review import DAY, HOUR, is_simulated
-from reviewpulse.store.search import Search, stored_counts
+from reviewpulse.store.search import Search, Selection, stored_counts
 from reviewpulse.trends.releases import compare_releases
 from reviewpulse.trends.usual import HISTORY, Band, usual_range
 
@@ -77,9 +77,9 @@ def _panels(site: Site, view: View) -> Panels:
     chart = charts.trend(
         window, "Negative", charts.NEGATIVE_COLOUR, table[NEGATIVE].tolist(), table["reviews"].tolist()
     )
-    charts.mark_usual(chart, _usual(site, window))
+    charts.mark_usual(chart, _usual(site, view, window.selection, window.periods))
     charts.mark_incidents(chart, window, alerts_of(site, view.apps))
-    charts.mark_releases(chart, window, _arrivals(site, window))
+    charts.mark_releases(chart, window, _arrivals(site, view, window.periods))
     latest = Search(site.store, window.selection).go_on(LATEST, _LATEST_READ)
     return Panels(
         seen,
@@ -90,18 +90,19 @@ def _panels(site: Site, view: View) -> Panels:
     )
 
 
-def _usual(site: Site, window: Window) -> list[Band | None]:
-    periods = window.periods
-    history = replace(window.selection, start=periods.start // DAY * DAY - HISTORY - DAY, end=_day_after(window))
+@unhurried
+def _usual(site: Site, view: View, selection: Selection, periods: range) -> list[Band | None]:
+    history = replace(selection, start=periods.start // DAY * DAY - HISTORY - DAY, end=_midnight_after(periods))
     return usual_range(stored_counts(site.store, history, max(periods.step, HOUR)), periods)
 
 
-def _arrivals(site: Site, window: Window) -> dict[str, int]:
+@unhurried
+def _arrivals(site: Site, view: View, periods: range) -> dict[str, int]:
     """The day on which each release became common. One that was there from the start did not arrive."""
-    start = window.periods.start // DAY * DAY - HISTORY
+    start = periods.start // DAY * DAY - HISTORY
     arrivals: dict[str, int] = {}
-    for app in window.selection.apps if window.periods.step >= HOUR else ():
-        daily = site.store.counts.daily(app, start, _day_after(window))
+    for app in view.apps if periods.step >= HOUR else ():
+        daily = site.store.counts.daily(app, start, _midnight_after(periods))
         arrivals |= {
             release.name: release.first_seen
             for release in compare_releases(daily)
@@ -110,5 +111,5 @@ def _arrivals(site: Site, window: Window) -> dict[str, int]:
     return arrivals
 
 
-def _day_after(window: Window) -> int:
-    return (window.selection.end - 1) // DAY * DAY + DAY
+def _midnight_after(periods: range) -> int:
+    return (periods[-1] + periods.step - 1) // DAY * DAY + DAY

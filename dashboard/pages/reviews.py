@@ -18,6 +18,7 @@ from reviewpulse.review import DAY, HOUR
 from reviewpulse.store.search import READ_LIMIT, Search, Selection, stored_counts
 
 PAGE = 20
+FOUND_AHEAD = 500
 _PHRASE_READ_LIMIT = READ_LIMIT // 2  # stemming costs more than folding
 
 
@@ -42,8 +43,8 @@ def draw(site: Site, view: View) -> None:
     if reading is None or reading.view != view:
         reading = _begin(site, view)
     first, search = reading.page * PAGE, reading.search
-    if reading.must_read:
-        search.go_on(first + PAGE + 1, _PHRASE_READ_LIMIT if view.phrase else READ_LIMIT)
+    if reading.must_read and len(search.found) <= first + PAGE:
+        search.go_on(first + FOUND_AHEAD, _PHRASE_READ_LIMIT if view.phrase else READ_LIMIT)
     reading.must_read, st.session_state["reading"] = False, reading
     current = (site.store.reviews.get(review.app, review.id) for review in search.found[first : first + PAGE])
     _status(site, reading)
@@ -131,9 +132,12 @@ def _paging(reading: _Reading) -> None:
     search = reading.search
     has_next = len(search.found) > (reading.page + 1) * PAGE
     with st.container(horizontal=True, horizontal_alignment="center"):
+        turning = st.container(horizontal=True, width="content", key="turn")  # links.js scrolls to the top
         if reading.page or has_next:
-            st.button("Newer", icon=":material/chevron_left:", disabled=not reading.page, on_click=turn, args=(-1,))
+            turning.button(
+                "Newer", icon=":material/chevron_left:", disabled=not reading.page, on_click=turn, args=(-1,)
+            )
         if has_next:
-            st.button("Older", icon=":material/chevron_right:", icon_position="right", on_click=turn, args=(1,))
+            turning.button("Older", icon=":material/chevron_right:", icon_position="right", on_click=turn, args=(1,))
         elif not search.done:
             st.button("Look further back", type="primary", on_click=turn, args=(0,))

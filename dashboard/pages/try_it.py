@@ -12,7 +12,7 @@ from reviewpulse.dashboard.view import View
 from reviewpulse.review import NO_STARS, tidy
 
 MAX_TYPED = 10_000
-EXAMPLE = "Love the playlists, but since the last update I can't log in."
+EXAMPLE = "I can't log in any more. The code never arrives, so annoying!"
 
 
 def draw(site: Site, view: View) -> None:

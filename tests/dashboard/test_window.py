@@ -38,7 +38,12 @@ def test_a_steady_app_shows_no_change_although_its_last_day_has_only_begun(store
     for name in ("24h", "7d", "30d"):
         seen = overview(site, View(apps=("A",), range=name))
         assert seen.now["reviews"] == seen.before["reviews"]
-    assert overview(site, View(apps=("A",), range="90d")).before is None
+
+
+def test_with_part_of_the_period_before_only_shares_are_compared(store):
+    seen = overview(site_with(store, 240, HOUR), View(apps=("A",), range="7d"))
+    assert (seen.counts_compare, seen.issues()[0].before) == (False, None)
+    assert seen.before.negative_share == pytest.approx(0.6, abs=0.02)
 
 
 def test_a_crowded_hour_is_cut_to_the_newest_reviews_and_says_so(store, monkeypatch):

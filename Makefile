@@ -16,7 +16,7 @@ run: .venv/serving  ## make run [FILE=reviews.csv] [FLAGS="--rate 50"]
 setup: .venv/everything
 
 test: lint
-	$(BIN)/pytest $(FLAGS)
+	$(BIN)/pytest --numprocesses 3 --dist loadfile $(FLAGS)
 
 lint: setup
 	$(BIN)/ruff check .

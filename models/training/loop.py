@@ -84,7 +84,11 @@ def fit(
         weighted_metrics={main: [keras.metrics.CategoricalAccuracy("accuracy")]},
         jit_compile=False,  # XLA would compile again for every shape of batch
     )
-    log = _Log(main)
+    _, targets, _ = first.tensors(np.arange(1))
+    network.optimizer.build(network.trainable_variables)  # Variables made here save TensorFlow a slow trace.
+    network.compute_loss(None, targets, targets)
+    network.compute_metrics(None, targets, targets)
+    epoch_log = _Log(main)
     network.fit(
         _dataset(next_epoch, network, first),
         validation_data=_dataset(validate, network, validation),
@@ -93,11 +97,11 @@ def fit(
         verbose=0,
         callbacks=[
             *([keras.callbacks.SwapEMAWeights(swap_on_epoch=True)] if schedule.average else []),
-            log,
+            epoch_log,
             keras.callbacks.EarlyStopping(patience=schedule.patience, restore_best_weights=True),
         ],
     )
-    return dict(log.history)
+    return dict(epoch_log.history)
 
 
 def _optimizer(schedule: Schedule, steps: int) -> keras.Optimizer:

@@ -51,7 +51,7 @@ def train(recipe: Recipe, rows: Rows, validation: Rows, seed: int) -> Trained:
 def train_keras(
     recipe: Recipe, rows: Rows, validation: Rows, seed: int
 ) -> tuple[keras.Model, Preparation, dict[str, list[float]]]:
-    keras.utils.clear_session()
+    keras.utils.clear_session(free_memory=False)
     keras.utils.set_random_seed(seed)
     prepared = _prepare(recipe, rows, seed)
     try:

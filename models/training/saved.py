@@ -16,7 +16,7 @@ from reviewpulse.models.evaluation.report import REPORT
 from reviewpulse.models.folder import CARD, METADATA, WEIGHT_FILES, Metadata, Task
 from reviewpulse.models.model import load_model
 from reviewpulse.models.networks.network import VOCABULARY
-from reviewpulse.models.training.recipe import Recipe
+from reviewpulse.models.training.recipe import Recipe, recipe_named
 from reviewpulse.models.training.splits import Split
 from reviewpulse.models.training.trained import Trained
 
@@ -73,9 +73,12 @@ def save_network(folder: Path, recipe: Recipe, model: Trained, split: Split, out
     for name, content in model.files.items():
         (folder / name).write_bytes(content)
     Metadata(kind="paper", name=recipe.name, classes={split.train.task: list(model.classes)}, seed=seed).write(folder)
-    settings = recipe.changed(model.trials[0].settings if model.trials else {}).settings
-    settings["vectors"] = Path(recipe.vectors).name
-    shown = ", ".join(f"`{name}={value}`" for name, value in settings.items() if name not in ("search", "trials"))
+    used = recipe.changed(model.trials[0].settings if model.trials else {})
+    usual = recipe_named(recipe.name).settings
+    settings = used.settings | {"vectors": Path(used.vectors).name}
+    shown = ", ".join(
+        f"`{name}={value}`" for name, value in settings.items() if name in used.parameters or value != usual[name]
+    )
     describe(folder, f"{recipe.summary[0].upper()}{recipe.summary[1:]}.\n\nSettings: {shown}.", split, outcome)
 
 

@@ -31,7 +31,7 @@ PAGES = {
 }
 _STYLE = "".join(sheet.read_text("utf-8") for sheet in sorted(files(__package__).joinpath("style").iterdir(), key=str))
 _ICON = files(__package__).joinpath("icon.svg").read_text("utf-8")  # Streamlit fetches its own icons from Google
-_LINKS = files(__package__).joinpath("links.js").read_text("utf-8")
+_SCRIPT = files(__package__).joinpath("browser.js").read_text("utf-8")
 
 
 def draw(site: Site) -> None:
@@ -46,7 +46,7 @@ def _draw_page(site: Site, path: str) -> None:
     page = PAGES[path]
     st.set_page_config(f"{page.title} · reviewpulse", _ICON, layout="wide")
     st.html(f"<style>{_STYLE}</style>")
-    st.html(f"<script>{_LINKS}</script>", unsafe_allow_javascript=True)
+    st.html(f"<script>{_SCRIPT}</script>", unsafe_allow_javascript=True)
     if path != "reviews":
         reviews.forget_search()
     tabs, view = st.empty(), View()

@@ -15,7 +15,7 @@ from reviewpulse.dashboard.overview import Overview, overview
 from reviewpulse.dashboard.site import Site
 from reviewpulse.dashboard.status import silent_apps, status
 from reviewpulse.dashboard.view import View
-from reviewpulse.dashboard.window import STEPS
+from reviewpulse.dashboard.window import STEPS, WEEK, Window
 from reviewpulse.labels import NEGATIVE
 from reviewpulse.review import DAY, HOUR, is_simulated
 from reviewpulse.store.search import Search, Selection, stored_counts
@@ -45,7 +45,7 @@ def _draw(site: Site, view: View) -> None:
     panels = _panels(site, view)
     seen, store = panels.seen, site.store
     st.html(status(site, view, seen.window))
-    st.html(_alerts(site, view))
+    st.html(_alerts(site, view, seen.window))
     show("figures", seen=seen, view=view, total=sum(map(store.reviews.count, view.apps)), rate=store.health.rate())
     with st.container(key="card-trend"):
         st.html(panels.heading)
@@ -55,7 +55,7 @@ def _draw(site: Site, view: View) -> None:
         st.html(panels.latest)
 
 
-def _alerts(site: Site, view: View) -> str:
+def _alerts(site: Site, view: View, window: Window) -> str:
     """Other apps' open alerts get a line each, so that the choice of app hides no real incident."""
     simulation = any(map(is_simulated, view.apps))
     apps = tuple(app for app in site.store.apps() if simulation or not is_simulated(app))
@@ -66,6 +66,7 @@ def _alerts(site: Site, view: View) -> str:
         elsewhere=[alert for alert in unresolved if alert.app not in view.apps],
         last=next(iter(alerts_of(site, view.apps)), None),
         silent=silent_apps(site, View(apps=view.apps)),
+        young=window.newest - window.oldest < WEEK,
         view=view,
     )
 

@@ -132,7 +132,7 @@ def _paging(reading: _Reading) -> None:
     search = reading.search
     has_next = len(search.found) > (reading.page + 1) * PAGE
     with st.container(horizontal=True, horizontal_alignment="center"):
-        turning = st.container(horizontal=True, width="content", key="turn")  # links.js scrolls to the top
+        turning = st.container(horizontal=True, width="content", key="turn")  # browser.js scrolls to the top
         if reading.page or has_next:
             turning.button(
                 "Newer", icon=":material/chevron_left:", disabled=not reading.page, on_click=turn, args=(-1,)

@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Callable
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import lru_cache, wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
@@ -20,12 +21,23 @@ SHORTEST_REST, LONGEST_REST = 0.5, 5.0
 LONGEST_LIFE = 60  # a poll that finds nothing can resolve an alert, and changes no revision
 
 
+_rested = ContextVar("rested", default=0)  # how many answers this thread has taken without a look at the store
+
+
 @dataclass
 class _Kept:
     answer: Any = None
     basis: object = None
     rests_until: float = 0
     lock: threading.Lock = field(default_factory=threading.Lock)
+
+    def update(self, basis: object, ask: Callable[[], Any], shortest_rest: float) -> None:
+        """An answer built on a resting one may be behind, so it is asked for again even if nothing changes."""
+        began, rested = time.thread_time(), _rested.get()
+        self.answer = ask()
+        self.basis = basis if _rested.get() == rested else None
+        rest = min(max(10 * (time.thread_time() - began), shortest_rest), LONGEST_REST)
+        self.rests_until = time.monotonic() + rest
 
 
 def shared(question: Question[More, Answer], shortest_rest: float = SHORTEST_REST) -> Question[More, Answer]:
@@ -35,13 +47,10 @@ def shared(question: Question[More, Answer], shortest_rest: float = SHORTEST_RES
     def answer(site: Site, view: View, /, *more: More.args, **named: More.kwargs) -> Answer:
         kept = _kept(question, site, view, *more, *named.items())
         with kept.lock:
-            if time.monotonic() >= kept.rests_until:
-                basis = revisions(site, view), time.monotonic() // LONGEST_LIFE
-                if basis != kept.basis:
-                    began = time.thread_time()
-                    kept.answer, kept.basis = question(site, view, *more, **named), basis
-                    rest = min(max(10 * (time.thread_time() - began), shortest_rest), LONGEST_REST)
-                    kept.rests_until = time.monotonic() + rest
+            if time.monotonic() < kept.rests_until:
+                _rested.set(_rested.get() + 1)
+            elif (basis := (revisions(site, view), time.monotonic() // LONGEST_LIFE)) != kept.basis:
+                kept.update(basis, lambda: question(site, view, *more, **named), shortest_rest)
             found: Answer = kept.answer
             return found
 

@@ -10,7 +10,7 @@ from reviewpulse.errors import UserError
 from reviewpulse.review import DAY, HOUR, Review
 from reviewpulse.settings import Settings
 from reviewpulse.store.search import matching
-from tests.pipeline import put
+from tests.pipeline import eventually, put
 
 NEWEST = 1_735_689_600 + 9 * HOUR + 1234
 
@@ -56,10 +56,19 @@ def test_a_crowded_hour_is_cut_to_the_newest_reviews_and_says_so(store, monkeypa
 
 def test_browsers_share_an_answer_until_the_reviews_change(store, monkeypatch):
     monkeypatch.setattr(answers, "LONGEST_REST", 0)
+    monkeypatch.setattr(answers, "LONGEST_LIFE", float("inf"))
     site, view = site_with(store, 10, HOUR), View(apps=("A",))
     assert overview(site, view) is overview(site, view)
     site_with(store, 11, HOUR)
     assert overview(site, view).now["reviews"] == 11
+
+
+def test_an_answer_built_on_a_resting_one_catches_up_without_another_review(store):
+    site, view = site_with(store, 10, HOUR), View(apps=("A",))
+    outer = answers.shared(lambda site, view: overview(site, view).now["reviews"])
+    overview(site, view)
+    site_with(store, 11, HOUR)
+    eventually(lambda: outer(site, view) == 11, seconds=answers.LONGEST_LIFE / 4)
 
 
 def test_a_link_carries_the_whole_view():

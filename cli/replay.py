@@ -4,6 +4,7 @@ import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Iterable
 from math import inf
+from threading import RLock
 
 from tqdm import tqdm
 
@@ -18,6 +19,8 @@ from reviewpulse.review import SIMULATED
 from reviewpulse.settings import Settings
 
 MOST_REJECTIONS_SHOWN = 20
+
+tqdm.set_lock(RLock())  # its own would import multiprocessing
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -67,9 +70,9 @@ def planned(arguments: Namespace, looped_demo: bool = True) -> Replay:
 def announce(replay: Replay) -> None:
     for file in replay.files:
         if replay.pace.simulates(file):
-            app = f'"{file.app or "NAME"}{SIMULATED}"'
+            app = f'"{file.app}{SIMULATED}"' if file.app else f'its apps\' names with "{SIMULATED.strip()}" added'
             why = "" if file.dated else " It has no dates, so it gets the replay's clock."
-            say(f"Simulating {file.name} as {app}, which starts from empty. Real counts are not touched.{why}")
+            say(f"Simulating {file.name} under {app}, starting from empty. Real counts are not touched.{why}")
         else:
             say(f"Importing {file.name}" + (f' as the app "{file.app}".' if file.app else "."))
 

@@ -79,6 +79,8 @@ class Sender:
     def send(self, reviews: Reviews, started: int = 0) -> None:
         for record, count in pack(reviews, started):
             self._send(record, count)
+        if self._embedded:  # it answers at once, and waiting lets kafka-python's thread have the interpreter
+            self.flush()
 
     def reject(self, rejections: Sequence[Rejection]) -> None:
         for record in pack_rejections(rejections):

@@ -11,6 +11,7 @@ from contextlib import suppress
 from typing import Any, NoReturn
 
 import faust
+from faust.tables import TableManager
 from kafka.errors import KafkaError
 from mode import CrashingSupervisor
 from redis import RedisError
@@ -23,6 +24,7 @@ from reviewpulse.store import Store
 from reviewpulse.workers.agent import Agent
 from reviewpulse.workers.alerts import watch_alerts
 from reviewpulse.workers.consumer import ConfirmingConsumer
+from reviewpulse.workers.heap import keep_heap, touch_heap
 from reviewpulse.workers.monitor import Monitor
 from reviewpulse.workers.patience import Patience
 
@@ -36,6 +38,11 @@ EMBEDDED = {"fetch_max_wait_ms": 8, "session_timeout_ms": 6000, "heartbeat_inter
 APACHE = {"fetch_max_wait_ms": 500, "session_timeout_ms": 15000, "heartbeat_interval_ms": 2000}
 
 
+class _NoTables(TableManager):  # type: ignore[misc]
+    async def sleep(self, *_: object) -> None:
+        """Faust would wait a second at the start for tables to be declared."""
+
+
 class _App(faust.App):  # type: ignore[misc]
     class BootStrategy(faust.App.BootStrategy):  # type: ignore[misc]
         enable_kafka_producer = False
@@ -46,6 +53,7 @@ class _App(faust.App):  # type: ignore[misc]
             key_serializer="raw",
             value_serializer="raw",
             web_enabled=False,
+            TableManager=_NoTables,
             topic_allow_declare=False,
             topic_disable_leader=True,
             stream_buffer_maxsize=16,
@@ -79,11 +87,13 @@ def _consumer_options(settings: Settings) -> dict[str, Any]:
     except KafkaError as error:
         raise UserError(unreachable(settings, error)) from None
     limits = {"max_poll_records": 500, "max_partition_fetch_bytes": 256 * 1024}
+    limits["consumer_timeout_ms"] = 20  # aiokafka can miss its wake-up after a seek, and sleeps this long
     return connection(settings) | waits | limits | {"group_id": settings.group}
 
 
 def work(settings: Settings, models: list[str]) -> NoReturn:
     """Runs until SIGTERM or SIGINT, and ends the process."""
+    keep_heap()
     classifier, store, stop = Classifier(models), Store(settings.redis), threading.Event()
     classifier.classify(["warm up", "تجربة"], [0, 0])
     patience = Patience(stop)
@@ -99,6 +109,7 @@ def work(settings: Settings, models: list[str]) -> NoReturn:
     alerter.start()
     sys.setswitchinterval(0.001)  # the threads that talk to Kafka and Redis need the interpreter often and briefly
     gc.freeze()
+    touch_heap()
     loop = asyncio.new_event_loop()  # asyncio.run would wait on Faust's tasks, which can hang without a broker
     agent, told = Agent(classifier, store, patience, monitor), False
     try:

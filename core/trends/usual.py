@@ -53,6 +53,7 @@ def daily_rhythm(hourly: Floats) -> Floats:
     """For each hour, the part of a day's reviews that usually falls in it."""
     by_day = hourly.reshape(-1, 24)
     capped = by_day / np.maximum(by_day.sum(axis=1, keepdims=True) / 100, 1)  # one flood does not set the rhythm
+    capped[:1] = 0  # reviews were seen for only part of the first day
     running = running_total(np.round(capped * 64) / 64)  # these add up exactly, wherever the timeline starts
     today = np.arange(len(by_day))
     seen = running[today] - running[np.maximum(today - HISTORY_DAYS, 0)] + 2  # flat until reviews say otherwise

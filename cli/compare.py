@@ -20,7 +20,7 @@ DEFAULT_MODELS = ("logistic-regression", "cnn-bilstm", "sentinet", "fused-bilstm
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", type=Path, help="reviews with labels or stars")
+    parser.add_argument("files", metavar="FILE", type=Path, nargs="+", help="reviews with labels or stars")
     parser.add_argument(
         "--models",
         metavar="NAME",
@@ -40,7 +40,7 @@ def main(arguments: Namespace) -> None:
     if arguments.test and arguments.folds > 1:
         raise UserError("--folds tests on every row in turn, so it takes no --test")
     models = _models([name for names in arguments.models or DEFAULT_MODELS for name in names.split(",")], arguments)
-    rows = read_rows(arguments.file, selection_of(arguments), read_options(arguments))
+    rows = read_rows(arguments.files, selection_of(arguments), read_options(arguments))
     test = given_test(arguments, rows)
 
     from reviewpulse.models.training.splits import folds, split

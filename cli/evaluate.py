@@ -10,13 +10,13 @@ from reviewpulse.cli.training_options import add_report_option, publish
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("model", metavar="MODEL", help="a model's folder, or shipped, hajj or vader")
-    parser.add_argument("file", metavar="FILE", type=Path, help="reviews with labels or stars")
+    parser.add_argument("files", metavar="FILE", type=Path, nargs="+", help="reviews with labels or stars")
     add_report_option(parser, "evaluate")
     add_row_options(parser)
 
 
 def main(arguments: Namespace) -> None:
-    rows = read_rows(arguments.file, selection_of(arguments), read_options(arguments))
+    rows = read_rows(arguments.files, selection_of(arguments), read_options(arguments))
 
     from reviewpulse.models.training.workbench import evaluate_model
 

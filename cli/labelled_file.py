@@ -49,19 +49,20 @@ def selection_of(arguments: Namespace) -> Selection:
     )
 
 
-def read_rows(path: Path, selection: Selection, options: ReadOptions) -> Rows:
+def read_rows(paths: Sequence[Path], selection: Selection, options: ReadOptions) -> Rows:
     options = replace(options, columns={"time": NO_COLUMN, **options.columns})  # a bad date must not cost a row
-    found = [row for file in open_files([path], options) for row in _rows(file, selection)]
+    names = ", ".join(path.name for path in paths)
+    found = [row for file in open_files(paths, options) for row in _rows(file, selection)]
     if not any(row.label for row in found):
         cause = "no row matches --where" if selection.where and not found else "no row has a label or stars"
-        raise UserError(f"{path}: {cause}")
+        raise UserError(f"{names}: {cause}")
     try:
         labelled = Rows.of(found, selection.task)
         rows = selection.narrowed(labelled)
     except UserError as error:
-        raise UserError(f"{path}: {error}") from None
+        raise UserError(f"{names}: {error}") from None
     lacking = f" ({len(found) - len(labelled):,} lack a text or a label)" if len(found) > len(labelled) else ""
-    say(f"{path.name}: {len(rows):,} different texts from {len(found):,} rows{lacking}")
+    say(f"{names}: {len(rows):,} different texts from {len(found):,} rows{lacking}")
     return rows
 
 

@@ -51,8 +51,8 @@ def main(arguments: Namespace) -> None:
 
     def read(data: Data) -> Rows:
         if arguments.data:
-            return read_rows(arguments.data, data, read_options(arguments))
-        return read_rows(arguments.data_folder / data.file, data, ReadOptions(columns=data.columns))
+            return read_rows([arguments.data], data, read_options(arguments))
+        return read_rows([arguments.data_folder / data.file], data, ReadOptions(columns=data.columns))
 
     from reviewpulse.models.papers.reproduction import Reproduction
 

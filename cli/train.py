@@ -18,9 +18,8 @@ DEFAULT_MODEL = "cnn-bilstm"
 def add_arguments(parser: ArgumentParser) -> None:
     parser.formatter_class = RawDescriptionHelpFormatter
     parser.epilog = "models:\n" + "\n".join(f"  {name:22}{recipe.summary}" for name, recipe in recipes().items())
-    rows = parser.add_mutually_exclusive_group(required=True)
-    rows.add_argument("file", metavar="FILE", type=Path, nargs="?", help="reviews with labels or stars")
-    rows.add_argument("--corrections", metavar="APP", help="learn from this app's corrections in the dashboard")
+    parser.add_argument("files", metavar="FILE", type=Path, nargs="*", help="reviews with labels or stars")
+    parser.add_argument("--corrections", metavar="APP", help="learn from this app's corrections in the dashboard")
     start = parser.add_mutually_exclusive_group()
     start.add_argument("--model", metavar="NAME", help=f"one of those below (default: {DEFAULT_MODEL})")
     start.add_argument("--from", dest="start", choices=["shipped"], help="fine-tune the shipped model")
@@ -32,12 +31,14 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def main(arguments: Namespace) -> None:
     show_progress()
+    if bool(arguments.files) == bool(arguments.corrections):
+        raise UserError("give either a labelled file or --corrections APP")
     settings = settings_of(arguments)
     if arguments.start and (settings or arguments.search):
         raise UserError("the shipped model has its own text steps and schedule: --from takes no settings and no search")
     recipe = None if arguments.start else recipe_named(arguments.model or DEFAULT_MODEL).changed(settings)
-    if arguments.file:
-        rows = read_rows(arguments.file, selection_of(arguments), read_options(arguments))
+    if arguments.files:
+        rows = read_rows(arguments.files, selection_of(arguments), read_options(arguments))
     else:
         rows = selection_of(arguments).narrowed(_corrections(arguments.corrections, arguments.task))
     test = given_test(arguments, rows)

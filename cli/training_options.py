@@ -47,7 +47,9 @@ def settings_of(arguments: Namespace) -> dict[str, Any]:
 def given_test(arguments: Namespace, rows: Rows) -> Rows | None:
     if not arguments.test:
         return None
-    test = read_rows(arguments.test, replace(selection_of(arguments), sample=None), read_options(arguments)).for_test()
+    test = read_rows(
+        [arguments.test], replace(selection_of(arguments), sample=None), read_options(arguments)
+    ).for_test()
     if test.task != rows.task:
         raise UserError(f"{arguments.test} has {test.task} labels, but the training rows have {rows.task} labels")
     return test

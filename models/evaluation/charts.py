@@ -7,6 +7,7 @@ import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 from matplotlib.ticker import MaxNLocator
 from sklearn.metrics import precision_recall_curve, roc_curve
 
@@ -15,7 +16,7 @@ from reviewpulse.models.evaluation.outcome import Outcome
 # Class names and words come from the user's file: a dollar sign in one is no formula.
 matplotlib.rcParams.update({"text.parse_math": False, "axes.spines.top": False, "axes.spines.right": False})
 matplotlib.rcParams["axes.prop_cycle"] = (
-    matplotlib.rcsetup.cycler(linestyle=["-", "--", ":"]) * matplotlib.rcParamsDefault["axes.prop_cycle"]
+    cycler(linestyle=["-", "--", ":"]) * matplotlib.rcParamsDefault["axes.prop_cycle"]
 )
 
 

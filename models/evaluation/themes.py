@@ -60,7 +60,7 @@ def _picture(counts: Counter[str], vectors: dict[str, Any], seed: int) -> str:
 def _t_sne(axes: Axes, vectors: dict[str, Any], seed: int) -> None:
     t_sne = TSNE(perplexity=min(8, len(vectors) - 1), metric="cosine", method="exact", random_state=seed)
     points = t_sne.fit_transform(np.array(list(vectors.values())))
-    axes.scatter(*points.T, s=8)
+    axes.scatter(points[:, 0], points[:, 1], s=8)
     axes.set_title("Adjectives, by t-SNE of their vectors")
     for term, point in zip(vectors, points, strict=True):
         axes.annotate(term, point, xytext=(3, 2), textcoords="offset points", fontsize=9)

@@ -16,6 +16,7 @@ Measure = Literal["accuracy", "precision", "recall", "f1", "roc_auc"]
 
 class Data(Selection, frozen=True):
     file: str  # in the data folder
+    train_rows: int | None = None  # at most, where a sample of the whole would thin the file's own test rows
     columns: dict[str, str] = field(default_factory=dict)  # for the reader, from a role to a column's name
 
 
@@ -58,7 +59,7 @@ class Paper(Struct, frozen=True, forbid_unknown_fields=True):
     def in_full(self) -> Self:
         return replace(
             self,
-            data={name: replace(data, sample=None) for name, data in self.data.items()},
+            data={name: replace(data, sample=None, train_rows=None) for name, data in self.data.items()},
             experiments=[replace(row, small={}, train_rows=None, test_rows=None) for row in self.experiments],
         )
 

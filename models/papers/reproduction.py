@@ -59,9 +59,10 @@ class Reproduction:
         parts = split(rows, SPLIT_SEED, paper.validation, paper.test, test)
         if row.test and test is None:
             parts = replace(parts, test=self._rows(row.test).without(row.key for row in rows.rows))
-        validation_rows = row.train_rows and row.train_rows // 8
+        train_rows = row.train_rows or paper.data[row.data].train_rows
+        validation_rows = train_rows and train_rows // 8
         return Split(
-            parts.train.sample(row.train_rows),
+            parts.train.sample(train_rows),
             parts.validation.sample(validation_rows),
             parts.test.sample(row.test_rows),
         )

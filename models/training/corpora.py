@@ -10,6 +10,7 @@ import nltk
 import platformdirs
 import rattler
 import requests
+from rattler.exceptions import GatewayError
 
 from reviewpulse.errors import UserError
 
@@ -35,7 +36,7 @@ def find_nltk_data() -> None:
         with tempfile.TemporaryDirectory(dir=folder.parent) as partial:
             _download(Path(partial, "nltk_data"))
             Path(partial, "nltk_data").rename(folder)
-    except (OSError, tarfile.TarError, rattler.exceptions.GatewayError) as error:
+    except (OSError, tarfile.TarError, GatewayError) as error:
         names = " ".join(Path(name).name for name in WANTED)
         raise UserError(f"could not fetch NLTK's data ({error}). Try: python -m nltk.downloader {names}") from error
 

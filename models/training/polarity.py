@@ -34,7 +34,7 @@ def vader() -> Trained:
 
     def probabilities(texts: Sequence[str]) -> NDArray[Any]:
         polarity = np.array([analyser.polarity_scores(text)["compound"] for text in texts])
-        return np.column_stack([1 - polarity, 1 + polarity]) / 2
+        return np.column_stack([0.5 - polarity / 2, 0.5 + polarity / 2])
 
     return Trained([NEGATIVE, POSITIVE], probabilities, len(analyser.lexicon_file))
 

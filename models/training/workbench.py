@@ -48,24 +48,28 @@ def train_model(recipe: Recipe, rows: Rows, test: Rows | None, folder: Path, see
 
 
 def adapt_shipped(rows: Rows, test: Rows | None, folder: Path, seed: int) -> Report:
-    parts = split(rows, seed, test_rows=test, check=check_enough)
+    """Rows of the shipped classes may be few or of one class, since the model knows the others already."""
+    before = load_trained("shipped", rows.task)
+    check = check_enough if set(rows.classes) & set(before.classes) else check_trainable
+    parts = split(rows, seed, test_rows=test, check=check)
     with replacing(folder) as staging:
         from reviewpulse.models.hybrid.adapt import adapt, known  # loads TensorFlow
 
         train, validation = parts.train, parts.validation
         history = adapt(rows.task, train.texts, train.labels, validation.texts, validation.labels, staging, seed)
-        before, after = (
-            load_trained("shipped", rows.task),
-            replace(load_trained(str(staging), rows.task), history=history),
-        )
-        knew = rows.having(map(Row, *known(rows.task)))
+        after = replace(load_trained(str(staging), rows.task), history=history)
+        tests, notes = {"your test rows": parts.test}, _notes(parts)
+        if set(before.classes) <= set(after.classes):
+            tests["what it knew"] = knew = rows.having(map(Row, *known(rows.task)))
+            notes.append(f"What it knew: {len(knew):,} model-written reviews that nothing is trained on.")
+        else:
+            notes.append("Most of your classes are new, so they replace the shipped ones.")
         results = {
             f"{when}, on {what}": [assess(model, tested)]
-            for what, tested in (("your test rows", parts.test), ("what it knew", knew))
+            for what, tested in tests.items()
             for when, model in (("before", before), ("after", after))
         }
         describe(staging, "The shipped model, fine-tuned.", parts, results["after, on your test rows"][0])
-        notes = [*_notes(parts), f"What it knew: {len(knew):,} model-written reviews that fine-tuning did not use."]
         report = Report(f"The shipped model, fine-tuned for {rows.task}", notes, comparison(results), results)
         report.write(staging)
     return report

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from datetime import UTC, date, datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 import streamlit as st
 
@@ -14,6 +14,7 @@ from reviewpulse.dashboard.window import select
 from reviewpulse.review import EARLIEST, is_simulated
 from reviewpulse.store.search import NO_VERSION
 from reviewpulse.trends.releases import release_of, release_order
+from reviewpulse.trends.timeline import issues_of
 
 ALL = ("apps", "range", "versions", "languages")
 DATES = "dates"
@@ -23,6 +24,11 @@ RANGE_NAMES = {
     ALL_TIME: "All time",
     DATES: "Chosen dates",
 }
+
+
+class Choices(NamedTuple):
+    versions: list[str]
+    issues: list[str]
 
 
 def bound(view: View, name: str, value: Any = None, change: Callable[[Any], View] | None = None) -> dict[str, Any]:
@@ -40,7 +46,7 @@ def bound(view: View, name: str, value: Any = None, change: Callable[[Any], View
 
 
 def draw(site: Site, view: View, apps: list[str], wanted: tuple[str, ...]) -> None:
-    versions = _versions(site, View(apps=view.apps))
+    versions = choices(site, view).versions
     with st.container(horizontal=True, key="filters"):
         _apps(view, apps)
         if "range" in wanted:
@@ -68,7 +74,7 @@ def draw(site: Site, view: View, apps: list[str], wanted: tuple[str, ...]) -> No
 
 def redraw_if_choices_changed(site: Site, view: View) -> None:
     """For parts that refresh: a new app or release belongs in the filters, which lie outside them."""
-    if st.session_state["choices"] != (site.store.apps(), _versions(site, View(apps=view.apps))):
+    if st.session_state["choices"] != (site.store.apps(), choices(site, view).versions):
         st.rerun()
 
 
@@ -122,8 +128,13 @@ def _date(second: int) -> date:
     return datetime.fromtimestamp(second, UTC).date()
 
 
+def choices(site: Site, view: View) -> Choices:
+    return _choices(site, View(apps=view.apps))
+
+
 @unhurried
-def _versions(site: Site, view: View) -> list[str]:
-    versions = {cell.version for app in view.apps for cell in site.store.counts.totals(app)}
-    releases = sorted(set(map(release_of, versions)), key=release_order, reverse=True)
-    return [release or NO_VERSION for release in releases]
+def _choices(site: Site, view: View) -> Choices:
+    cells = [cell for app in view.apps for cell in site.store.counts.totals(app)]
+    releases = sorted(set(map(release_of, {cell.version for cell in cells})), key=release_order, reverse=True)
+    issues = sorted({issue for cell in cells for issue in issues_of(cell.labels)})
+    return Choices([release or NO_VERSION for release in releases], issues)

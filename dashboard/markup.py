@@ -80,6 +80,7 @@ def outline(values: list[int]) -> str:
     """The CSS polygon of a small area chart."""
     step = -(-len(values) // _OUTLINE_POINTS) or 1
     values = [sum(values[max(end - step, 0) : end]) for end in range(len(values), 0, -step)][::-1]
+    values *= 2 if len(values) == 1 else 1  # one point is a level, not a slope
     top, width = max(values, default=0) or 1, 100 / max(len(values) - 1, 1)
     points = (f"{index * width:.1f}% {96 - 96 * value / top:.0f}%" for index, value in enumerate(values))
     return f"polygon(0 100%,{','.join(points)},100% 100%)"

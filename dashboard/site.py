@@ -10,6 +10,7 @@ from redis import RedisError
 from reviewpulse.errors import UserError
 from reviewpulse.settings import Settings
 from reviewpulse.store import Store
+from reviewpulse.store.health import WorkerReport
 from reviewpulse.trends.words import stems
 
 if TYPE_CHECKING:
@@ -22,10 +23,15 @@ class Site:
 
     def classifier(self) -> "Classifier":
         """The models that this command was given, else those that a running worker serves, else the shipped one."""
-        choices = self._models
+        workers = self.workers()
+        choices = self._models or next((tuple(worker.models) for worker in workers), ())
+        return _classifier(choices, frozenset(worker.model for worker in workers))
+
+    def workers(self) -> list[WorkerReport]:
+        """None while Redis is down: a model needs no store."""
         with suppress(RedisError):
-            choices = choices or next((tuple(worker.models) for worker in self.store.health.workers()), ())
-        return _classifier(choices)
+            return self.store.health.workers()
+        return []
 
     def warm_up(self) -> None:
         """Pays for NLTK's import and the model before a page needs them."""
@@ -35,7 +41,8 @@ class Site:
 
 
 @lru_cache(maxsize=1)
-def _classifier(choices: tuple[str, ...]) -> "Classifier":
+def _classifier(choices: tuple[str, ...], live: frozenset[str]) -> "Classifier":
+    """Loaded again when the live models' names change, as they do when a folder is trained anew."""
     from reviewpulse.models.serving import Classifier
 
     return Classifier(choices)

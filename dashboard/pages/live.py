@@ -15,7 +15,7 @@ from reviewpulse.dashboard.overview import Overview, overview
 from reviewpulse.dashboard.site import Site
 from reviewpulse.dashboard.status import silent_apps, status
 from reviewpulse.dashboard.view import View
-from reviewpulse.dashboard.window import STEPS, WEEK, Window
+from reviewpulse.dashboard.window import FEWEST_PERIODS, STEPS, WEEK, Window
 from reviewpulse.labels import NEGATIVE
 from reviewpulse.review import DAY, HOUR, is_simulated
 from reviewpulse.store.search import Search, Selection, stored_counts
@@ -82,10 +82,12 @@ def _panels(site: Site, view: View) -> Panels:
     charts.mark_incidents(chart, window, alerts_of(site, view.apps))
     charts.mark_releases(chart, window, _arrivals(site, view, window.periods))
     latest = Search(site.store, window.selection).go_on(LATEST, _LATEST_READ)
+    few_hours = window.periods.step == HOUR and len(window.periods) < FEWEST_PERIODS and view.start is view.end is None
+    finer = view.link("/", range="10m") if few_hours else ""
     return Panels(
         seen,
         chart,
-        render("trend_heading", title="Negative reviews", step=STEPS[window.periods.step], kind=NEGATIVE),
+        render("trend_heading", title="Negative reviews", step=STEPS[window.periods.step], kind=NEGATIVE, finer=finer),
         render("issue_table", seen=seen, issues=seen.issues(), view=view, path="/reviews"),
         render("review_card", title="Latest reviews", reviews=latest, view=view, path="/"),
     )

@@ -6,9 +6,8 @@ import streamlit as st
 
 from reviewpulse.dashboard.answers import revisions
 from reviewpulse.dashboard.drawing import refreshing, show
-from reviewpulse.dashboard.filters import bound
+from reviewpulse.dashboard.filters import bound, choices
 from reviewpulse.dashboard.markup import class_name
-from reviewpulse.dashboard.overview import overview
 from reviewpulse.dashboard.site import Site
 from reviewpulse.dashboard.status import status
 from reviewpulse.dashboard.view import DOWNLOAD, MAX_SEARCH, View
@@ -80,7 +79,6 @@ def _begin(site: Site, view: View) -> _Reading:
 
 
 def _filters(site: Site, view: View) -> None:
-    classes = [issue.name for issue in overview(site, View(apps=view.apps, range="90d")).issues()]
     with st.container(horizontal=True, vertical_alignment="center", key="review-filters"):
         st.text_input(
             "Search",
@@ -99,7 +97,7 @@ def _filters(site: Site, view: View) -> None:
         )
         st.selectbox(
             "Issue",
-            dict.fromkeys(["", *sorted(classes), NO_ISSUE, UNKNOWN, view.issue]),
+            dict.fromkeys(["", *choices(site, view).issues, NO_ISSUE, UNKNOWN, view.issue]),
             format_func=lambda issue: "No issue" if issue == NO_ISSUE else class_name(issue) or "Any issue",
             label_visibility="collapsed",
             **bound(view, "issue"),

@@ -1,9 +1,6 @@
 """Try it: the labels of a review that someone types, and the models that are live."""
 
-from contextlib import suppress
-
 import streamlit as st
-from redis import RedisError
 
 from reviewpulse.dashboard.drawing import show
 from reviewpulse.dashboard.explanation import explain
@@ -16,9 +13,7 @@ EXAMPLE = "I can't log in any more. The code never arrives, so annoying!"
 
 
 def draw(site: Site, view: View) -> None:
-    classifier, app, workers = site.classifier(), next(iter(view.apps), ""), []
-    with suppress(RedisError):  # a model needs no store
-        workers = site.store.health.workers()
+    classifier, app = site.classifier(), next(iter(view.apps), "")
     with st.container(horizontal=True, key="pair"):
         with st.container(key="card-try"):
             text = tidy(st.text_area("Type a review in English or Arabic", EXAMPLE, 130, MAX_TYPED))
@@ -26,7 +21,7 @@ def draw(site: Site, view: View) -> None:
         predictions = classifier.classify([text], [NO_STARS], app)
         (labels,), (score,) = predictions.labels, predictions.scores
         show("trial", labels=labels, score=score, reasons=explain(classifier, text, labels, app))
-    show("models", workers=workers, here=predictions.model, app=app)
+    show("models", workers=site.workers(), here=predictions.model, app=app)
     for card in classifier.cards(app).values():
         with st.container(key=f"card-model-{hash(card)}"):
             st.markdown(card, anchors=False)

@@ -1,10 +1,12 @@
 import csv
 import re
+import time
 from pathlib import Path
 
 from playwright.sync_api import expect
 
 from reviewpulse.review import Review
+from reviewpulse.store.health import WorkerReport
 from reviewpulse.store.search import READ_LIMIT
 from tests.dashboard.sample import APP, ARABIC, LAST_DAY, LOCKED_OUT, START
 from tests.pipeline import put
@@ -111,6 +113,14 @@ def test_a_typed_review_gets_its_labels(page):
     expect(page.locator(".trial .heading")).to_contain_text("Ads")
     expect(page.locator(".trial p mark.issue", has_text="ads")).to_be_visible()
     expect(page.locator('[class*="st-key-card-model"]')).to_contain_text("model")
+
+
+def test_the_models_that_a_worker_serves_are_shown_and_used(page, served):
+    report = {"partitions": 4, "rate": 0, "lag": 3, "stalled": False, "models": ["hajj"], "model": "hajj-0f"}
+    served.health.report(WorkerReport(name="one", time=time.time() + 600, **report))
+    page.open("/try")
+    expect(page.locator(".card", has_text="Live models")).to_contain_text("hajj-0f on 1 worker")
+    expect(page.locator('[class*="st-key-card-model"]')).to_have_count(2)
 
 
 def test_no_page_is_wider_than_a_phone(page):

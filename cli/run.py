@@ -43,7 +43,8 @@ def main(arguments: Namespace) -> None:
         _check_port(settings)
 
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, signal.default_int_handler)
+        if (number, signal.getsignal(number)) != (signal.SIGHUP, signal.SIG_IGN):  # as under nohup
+            signal.signal(number, signal.default_int_handler)
     with local_stack(settings) as stack:
         store, since = Store(stack.settings.redis), time.time()
         with explained():

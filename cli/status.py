@@ -44,6 +44,10 @@ def _services(store: Store, settings: Settings) -> dict[str, Any]:
     if not workers:
         start = "reviewpulse worker" if settings.redis else "reviewpulse run"
         problems.append(f"No worker is running, so nothing new is counted: start `{start}`")
+    elif not any(each.partitions for each in workers):
+        problems.append(
+            f"No worker has a partition yet. If that lasts, check their logs and the topic {settings.topic}"
+        )
     problems += [f"Worker {each.name} has work and makes no progress: see its log" for each in workers if each.stalled]
     if (memory := store.redis.info("memory")).get("maxmemory", 0) and memory["used_memory"] > 0.9 * memory["maxmemory"]:
         problems.append("Redis is full or nearly so: raise its maxmemory, or free some with `reviewpulse remove APP`")

@@ -1,5 +1,6 @@
 """Connecting to Kafka, and asking how far the workers have got."""
 
+import re
 import ssl
 from typing import Any, NamedTuple, Self
 
@@ -11,12 +12,16 @@ from reviewpulse.settings import Settings
 
 # The newest protocol that the embedded broker speaks to kafka-python. Apache Kafka speaks it from 2.3 to 4.x.
 PROTOCOL = (2, 3)
+_SERVER = re.compile(r"([\w.-]+|\[[\da-fA-F:.]+\])(:\d{1,5})?")
 
 
 def connection(settings: Settings) -> dict[str, Any]:
     """Options that kafka-python and aiokafka both take."""
+    servers = [server.strip() for server in settings.kafka.split(",")]
+    if not all(map(_SERVER.fullmatch, servers)):
+        raise UserError("REVIEWPULSE_KAFKA must be HOST:PORT, or several with commas between")
     options: dict[str, Any] = {
-        "bootstrap_servers": [server.strip() for server in settings.kafka.split(",")],
+        "bootstrap_servers": servers,
         "client_id": "reviewpulse",
         "security_protocol": "SSL" if settings.kafka_tls else "PLAINTEXT",
     }

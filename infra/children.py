@@ -1,6 +1,7 @@
 """Child processes that are restarted when they die, and that never outlive their parent."""
 
 import logging
+import signal
 import subprocess
 import sys
 import threading
@@ -23,7 +24,7 @@ class Child:
     def __init__(self, name: str, start: Callable[[], subprocess.Popen[Any]]) -> None:
         self.name, self._start = name, start
         self.process, self._since = start(), time.monotonic()
-        self._failed_starts = 0
+        self._failed_starts = 0.0
 
     @property
     def hopeless(self) -> bool:
@@ -32,8 +33,8 @@ class Child:
     def revive(self) -> None:
         if self.hopeless or (code := self.process.poll()) is None:
             return
-        gave_up_at_once = code > 0 and time.monotonic() - self._since < YOUNG_SECONDS
-        self._failed_starts = self._failed_starts + 1 if gave_up_at_once else 0
+        blame = 0.25 if code in (0, -signal.SIGKILL, -signal.SIGTERM) else 1  # someone else may have ended it
+        self._failed_starts = self._failed_starts + blame if time.monotonic() - self._since < YOUNG_SECONDS else 0
         if not self.hopeless:
             log.warning("The %s stopped (exit code %d). Starting it again.", self.name, code)
             self.process, self._since = self._start(), time.monotonic()
@@ -94,7 +95,7 @@ class Children:
     def check(self) -> None:
         for child in self.all:
             if child.hopeless:
-                raise UserError(f"the {child.name} failed {MOST_FAILED_STARTS} times in a row; its messages say why")
+                raise UserError(f"the {child.name} keeps stopping as soon as it starts; its messages say why")
 
     def _watch(self) -> None:
         while not self._stopping.wait(0.2):

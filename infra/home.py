@@ -17,6 +17,7 @@ class Home:
         self.private = folder / "stack"  # passwords and reviews: for this user alone
         try:
             self.private.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self.private.chmod(0o700)  # a restored copy may have lost it
         except OSError as error:
             raise UserError(f"cannot use {folder} as REVIEWPULSE_HOME: {error.strerror}") from None
         self._addresses = self.private / "addresses.json"

@@ -41,7 +41,7 @@ def start_redis(children: Children, folder: Path, lock: IO[str]) -> str:
     configuration = folder / "redis.conf"
     lines = (f"{name} {json.dumps(value, ensure_ascii=False)}\n" for name, value in options.items())
     configuration.write_text("".join(lines), encoding="utf-8")
-    child = children.start("Redis server", [redis_server(), str(configuration)], lock=lock)
+    child = children.start(f"Redis server (log: {log_file})", [redis_server(), str(configuration)], lock=lock)
     url = f"redis://:{password}@127.0.0.1:{port}/0"
     with Store(url).redis as redis:
         while not child.hopeless:

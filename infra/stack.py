@@ -1,11 +1,13 @@
 """Finding the services that a command needs, and starting local ones."""
 
+import logging
 import os
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from itertools import count
 
 from msgspec.structs import replace
 
@@ -16,6 +18,8 @@ from reviewpulse.infra.home import Home
 from reviewpulse.infra.local_redis import start_redis
 from reviewpulse.settings import Settings, variable
 from reviewpulse.store import Store, explained
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -37,8 +41,7 @@ def local_stack(settings: Settings) -> Iterator[Stack]:
     with home.claim(), ExitStack() as exits:
         kafka = settings.kafka or exits.enter_context(embedded_broker(settings.topic))
         children = exits.enter_context(Children())
-        while not (redis := settings.redis or _start_redis_if_free(home, children)):
-            time.sleep(0.05)
+        redis = settings.redis or _when_free(lambda: _start_redis_if_free(home, children))
         home.publish({"kafka": kafka, "redis": redis})
         yield Stack(replace(settings, kafka=kafka, redis=redis), children)
 
@@ -60,13 +63,21 @@ def opened_store(settings: Settings) -> Iterator[Store]:
         url = settings.redis or located(settings).redis
         if not url:
             home, children = Home(settings.home_folder), exits.enter_context(Children())
-            while not (url := _start_redis_if_free(home, children) or located(settings).redis):
-                time.sleep(0.05)
+            url = _when_free(lambda: _start_redis_if_free(home, children) or located(settings).redis)
         store = Store(url)
         exits.enter_context(store.redis)
         with explained():
             store.check_format()
             yield store
+
+
+def _when_free(redis_url: Callable[[], str]) -> str:
+    tries = count()
+    while not (url := redis_url()):
+        if next(tries) == 40:
+            log.warning("Waiting for another reviewpulse command to finish with this home's data.")
+        time.sleep(0.05)
+    return url
 
 
 def _start_redis_if_free(home: Home, children: Children) -> str:

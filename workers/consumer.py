@@ -12,7 +12,7 @@ from typing import Any
 
 from aiokafka import AIOKafkaConsumer
 from aiokafka.coordinator.assignors.roundrobin import RoundRobinPartitionAssignor
-from aiokafka.errors import KafkaError
+from aiokafka.errors import GroupAuthorizationFailedError, KafkaError, TopicAuthorizationFailedError
 from faust.transport.drivers import aiokafka as driver
 from faust.types import TP, Message
 from mode import Service
@@ -20,6 +20,7 @@ from mode import Service
 log = logging.getLogger(__name__)
 
 RETRY_SECONDS = 0.2
+REFUSED_SECONDS = 10
 
 
 class _Thread(driver.AIOKafkaConsumerThread):  # type: ignore[misc]
@@ -49,6 +50,10 @@ class ConfirmingConsumer(driver.Consumer):  # type: ignore[misc]
     @property
     def partitions(self) -> int:
         return len(self._confirmed) if self._settled() else 0
+
+    @property
+    def joining(self) -> bool:
+        return bool(self.app.rebalancing or not self.app.rebalancing_count)
 
     def lag(self) -> int:
         """Records that wait in this worker's partitions."""
@@ -90,9 +95,10 @@ class ConfirmingConsumer(driver.Consumer):  # type: ignore[misc]
         try:
             messages = await self._fetch(timeout)
         except (AssertionError, KafkaError) as error:  # aiokafka asserts that a partition is still assigned
-            log.info("Could not fetch: %r", error)
+            refused = isinstance(error, TopicAuthorizationFailedError | GroupAuthorizationFailedError)
+            log.log(logging.WARNING if refused else logging.INFO, "Could not fetch: %r", error)
             self._resumed_at, messages = None, []
-            await self.sleep(RETRY_SECONDS)
+            await self.sleep(REFUSED_SECONDS if refused else RETRY_SECONDS)
         self._read_offset.clear()  # Faust drops records below these
         for message in messages:
             if self._settled():
@@ -154,6 +160,18 @@ class ConfirmingConsumer(driver.Consumer):  # type: ignore[misc]
         while not await self.wait_for_stopped(self._due):
             self._due.clear()
             await self.commit()
+
+    @Service.task  # type: ignore[untyped-decorator]
+    async def _report_group_errors(self) -> None:
+        """After a refusal, aiokafka tries to join again only once the error has been collected."""
+        told = ""
+        while not await self.wait_for_stopped(timeout=1):
+            try:
+                if coordinator := self._thread._consumer and self._thread._consumer._coordinator:
+                    await self._thread.call_thread(coordinator.check_errors)
+            except KafkaError as error:
+                if told != repr(error):
+                    log.warning("Kafka refuses this worker: %s. Trying again.", told := repr(error))
 
     def _new_consumer_thread(self) -> _Thread:
         return _Thread(self, loop=self.loop, beacon=self.beacon)

@@ -61,7 +61,7 @@ class Monitor:
 
     def _report(self, consumer: ConfirmingConsumer, seconds: float) -> None:
         lag = consumer.lag()
-        if not lag and not consumer.app.rebalancing:
+        if not lag and not consumer.joining:
             self._progress_at = time.monotonic()
         self.stalled = time.monotonic() > self._progress_at + self._settings.stall_seconds
         LAG.set(lag)

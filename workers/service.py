@@ -33,6 +33,13 @@ log = logging.getLogger(__name__)
 DRAIN_SECONDS = 3  # for each of the three steps of stopping
 LAST_ALERTS_SECONDS = 15
 
+CONSUMER = {
+    "max_poll_records": 500,
+    "max_partition_fetch_bytes": 256 * 1024,
+    "consumer_timeout_ms": 20,  # aiokafka can miss its wake-up after a seek, and sleeps this long
+    "max_poll_interval_ms": 2**31 - 1,  # a worker that left its group while it waited for Redis would never rejoin
+    "metadata_max_age_ms": 5000,  # Apache Kafka creates a topic a moment after it is first asked for
+}
 # The embedded broker sits out a fetch's whole wait even when records arrive, and a session's timeout at each rejoin.
 EMBEDDED = {"fetch_max_wait_ms": 8, "session_timeout_ms": 6000, "heartbeat_interval_ms": 1000}
 APACHE = {"fetch_max_wait_ms": 500, "session_timeout_ms": 15000, "heartbeat_interval_ms": 2000}
@@ -86,9 +93,7 @@ def _consumer_options(settings: Settings) -> dict[str, Any]:
             waits = EMBEDDED if broker.is_embedded() else APACHE
     except KafkaError as error:
         raise UserError(unreachable(settings, error)) from None
-    limits = {"max_poll_records": 500, "max_partition_fetch_bytes": 256 * 1024}
-    limits["consumer_timeout_ms"] = 20  # aiokafka can miss its wake-up after a seek, and sleeps this long
-    return connection(settings) | waits | limits | {"group_id": settings.group}
+    return connection(settings) | CONSUMER | waits | {"group_id": settings.group}
 
 
 def work(settings: Settings, models: list[str]) -> NoReturn:

@@ -27,8 +27,13 @@ class Store:
             self.redis = Redis.from_url(
                 url, protocol=2, socket_connect_timeout=3, socket_timeout=30, retry=Retry(NoBackoff(), 1)
             )
-        except ValueError:
-            raise UserError("REVIEWPULSE_REDIS must be a URL such as redis://:password@host:6379/0") from None
+            pool = self.redis.connection_pool
+            pool.connection_class(**pool.connection_kwargs)  # checks the URL's options without connecting
+        except (TypeError, ValueError):
+            raise UserError(
+                "REVIEWPULSE_REDIS must be a URL such as redis://:password@host:6379/0, or rediss://... for TLS, "
+                "with any special characters of the password percent-encoded"
+            ) from None
         self.url = url
         self.write = Writer(self.redis)
         self.reviews = ReviewReader(self.redis)

@@ -112,6 +112,8 @@ def test_a_busy_port_is_named():
         (["run", "--model", "nowhere"], {}, "nowhere"),
         (["run"], {"REVIEWPULSE_DASHBOARD_ADDRESS": "0.0.0.0"}, "PASSWORD"),
         (["status"], {"REVIEWPULSE_DASHBOARD_PORT": "many"}, "REVIEWPULSE_DASHBOARD_PORT"),
+        (["status"], {"REVIEWPULSE_REDIS": "redis://127.0.0.1/0?ssl_ca_certs=x"}, "rediss://"),
+        (["replay", "--demo"], {"REVIEWPULSE_KAFKA": "127.0.0.1:90x2"}, "HOST:PORT"),
         (["replay", "--demo"], {}, "no stack is running"),
         (["replay", "--demo", "--rate", "0"], {}, "above 0"),
     ],

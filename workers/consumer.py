@@ -165,7 +165,8 @@ class ConfirmingConsumer(driver.Consumer):  # type: ignore[misc]
     async def _report_group_errors(self) -> None:
         """After a refusal, aiokafka tries to join again only once the error has been collected."""
         told = ""
-        while not await self.wait_for_stopped(timeout=1):
+        while not self.should_stop:
+            await self.sleep(1)
             try:
                 if coordinator := self._thread._consumer and self._thread._consumer._coordinator:
                     await self._thread.call_thread(coordinator.check_errors)

@@ -59,9 +59,9 @@ def _gated_fusion(text: Tensor, topics: Tensor, units: int) -> Tensor:
 
 
 def fused_bilstm(tf_idf: Tensor, units: int, fusion: str, dropout: float) -> Tensor:
-    step = layers.Reshape((1, tf_idf.shape[-1]))(layers.Dropout(dropout)(tf_idf))
+    step = layers.Reshape((1, tf_idf.shape[-1]))(tf_idf)
     x = FUSIONS[fusion]()([layers.Bidirectional(layers.LSTM(units))(step) for _ in range(2)])
-    x = layers.Dense(64, activation="tanh")(x)
+    x = layers.Dense(64, activation="tanh")(layers.Dropout(dropout)(x))
     return layers.Dropout(dropout)(x)
 
 

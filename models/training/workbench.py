@@ -14,7 +14,7 @@ from reviewpulse.models.training.experiment import run
 from reviewpulse.models.training.recipe import Recipe, recipe_named
 from reviewpulse.models.training.rows import Row, Rows
 from reviewpulse.models.training.saved import describe, load_trained, replacing, save_network
-from reviewpulse.models.training.splits import Split, check_enough, split
+from reviewpulse.models.training.splits import Split, check_enough, check_trainable, split
 from reviewpulse.models.training.trained import family_of
 
 log = logging.getLogger(__name__)

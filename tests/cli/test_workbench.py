@@ -128,6 +128,12 @@ def test_training_overwrites_nothing_but_a_model_and_only_with_a_model(issues, m
     assert {path: path.read_bytes() for path in [*model.iterdir(), tmp_path / "card.md"]} == before
 
 
+def test_one_new_class_alone_cannot_adapt_the_shipped_model(tmp_path, capsys):
+    file = write_made_up(tmp_path / "rows.csv", {"Billing": ISSUES["Billing"]}, 40)
+    assert not succeeds("train", file, "--from", "shipped", "--out", tmp_path / "out")
+    assert "every row is labelled 'Billing'" in capsys.readouterr().err
+
+
 def test_a_model_of_the_other_task_is_refused(model, tmp_path, capsys):
     assert not succeeds("evaluate", model, write_made_up(tmp_path / "rows.csv", SENTIMENT, 10), "--out", tmp_path)
     assert "has sentiment labels" in capsys.readouterr().err

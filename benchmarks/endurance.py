@@ -1,7 +1,6 @@
 """Memory over a long run, by default five million reviews in twenty minutes: python -m benchmarks.endurance"""
 
 import argparse
-import subprocess
 import tempfile
 import time
 from pathlib import Path
@@ -12,6 +11,7 @@ from benchmarks.inputs import write_distinct
 from reviewpulse.infra.embedded_broker import embedded_broker
 from reviewpulse.infra.stack import opened_store
 from reviewpulse.producers.files import ReadOptions, open_files
+from reviewpulse.producers.sender import Sender
 from reviewpulse.settings import Settings
 from tests.pipeline import Pipeline
 
@@ -26,15 +26,15 @@ def main(folder, millions, minutes):
         embedded_broker("reviews") as kafka,
         opened_store(Settings(home=str(folder))) as store,
         Pipeline(kafka, store, "reviews") as pipeline,
+        Sender(pipeline.settings) as sender,
     ):
         worker, start = psutil.Process(pipeline.start_worker().pid), time.monotonic()
         for million in range(1, millions + 1):
-            pace = ["--rate", millions * 10**6 / (60 * minutes)] if minutes else []
-            replay = pipeline.start("replay", file, "--app", f"App {million}", *pace, stderr=subprocess.DEVNULL)
             most = 0
-            while replay.poll() is None:
+            for chunk in open_files([file], ReadOptions(app=f"App {million}"))[0].chunks():
+                sender.send(chunk.reviews)
                 most = max(most, worker.memory_info().rss)
-                time.sleep(0.2)
+                time.sleep(max(0, start + 60 * minutes * (million - 1 + chunk.progress) / millions - time.monotonic()))
             pipeline.wait_for(total := million * 10**6)
             used = store.redis.info("memory")["used_memory"]
             cells = [(time.monotonic() - start) / 60, total, most / 1e6, used / 1e6, used / total - text_bytes]

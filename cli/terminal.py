@@ -7,7 +7,13 @@ import sys
 from reviewpulse.settings import Settings
 
 _CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-_LIBRARY_LEVELS = {"kafka": logging.CRITICAL, "aiokafka": logging.ERROR, "faust": logging.ERROR, "mode": logging.ERROR}
+_LIBRARY_LEVELS = {
+    "kafka": logging.CRITICAL,
+    "aiokafka": logging.ERROR,
+    "aiokafka.consumer.group_coordinator": logging.CRITICAL,  # it calls each commit that meets a rebalance an error
+    "faust": logging.ERROR,
+    "mode": logging.ERROR,
+}
 
 
 def printable(text: str) -> str:

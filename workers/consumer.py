@@ -24,6 +24,8 @@ REFUSED_SECONDS = 10
 
 
 class _Thread(driver.AIOKafkaConsumerThread):  # type: ignore[misc]
+    logger = driver.logger
+
     def _create_worker_consumer(self, transport: object) -> AIOKafkaConsumer:
         return AIOKafkaConsumer(
             enable_auto_commit=False,

@@ -51,6 +51,8 @@ class _NoTables(TableManager):  # type: ignore[misc]
 
 
 class _App(faust.App):  # type: ignore[misc]
+    logger = logging.getLogger("faust.app")
+
     class BootStrategy(faust.App.BootStrategy):  # type: ignore[misc]
         enable_kafka_producer = False
 
@@ -99,7 +101,7 @@ def _consumer_options(settings: Settings) -> dict[str, Any]:
 def work(settings: Settings, models: list[str]) -> NoReturn:
     """Runs until SIGTERM or SIGINT, and ends the process."""
     keep_heap()
-    classifier, store, stop = Classifier(models), Store(settings.redis), threading.Event()
+    classifier, store, stop = Classifier(models), Store(settings.redis, keep_counts=False), threading.Event()
     classifier.classify(["warm up", "تجربة"], [0, 0])
     patience = Patience(stop)
     patience.until_done(store.check_format)

@@ -20,9 +20,9 @@ DURABLE = {"appendonly": "yes", "appendfsync": "always", "maxmemory-policy": "no
 
 
 class Store:
-    """Connects on first use. Safe to share between threads."""
+    """Connects on first use. Safe to share between threads. `keep_counts` spends memory to read counts faster."""
 
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, keep_counts: bool = True) -> None:
         try:
             self.redis = Redis.from_url(
                 url, protocol=2, socket_connect_timeout=3, socket_timeout=30, retry=Retry(NoBackoff(), 1)
@@ -37,7 +37,7 @@ class Store:
         self.url = url
         self.write = Writer(self.redis)
         self.reviews = ReviewReader(self.redis)
-        self.counts = CountReader(self.redis)
+        self.counts = CountReader(self.redis, keep_counts)
         self.health = Health(self.redis)
         self.sources = Sources(self.redis)
 

@@ -23,8 +23,8 @@ class _Seen:
 class CountReader:
     """Safe to share between threads. What it returns is shared too: do not change it."""
 
-    def __init__(self, redis: Redis) -> None:
-        self._redis = redis
+    def __init__(self, redis: Redis, keep: bool) -> None:
+        self._redis, self._keep = redis, keep
         self._seen: dict[str, _Seen] = {}
         self._lock = threading.Lock()
 
@@ -48,6 +48,8 @@ class CountReader:
         kind, width = BUCKETS[step]
         with self._lock:
             buckets = self._catch_up(app).buckets
+            if not self._keep:
+                del self._seen[app]
             firsts = sorted(int(name[len(kind) + 1 :]) * width for name in buckets if name.startswith(kind))
             wanted = {f"{kind}:{first // width}": first for first in firsts if start - width < first < end}
             stale = [name for name in wanted if buckets[name] is None]

@@ -23,8 +23,9 @@ from reviewpulse.models.training.splits import resampled, row_weights
 from reviewpulse.models.training.terms import fit_terms, inverse_frequencies
 from reviewpulse.models.training.topics import topic_table, topic_weights
 from reviewpulse.models.training.trained import Trained
-from reviewpulse.models.training.vectors import word_vectors
+from reviewpulse.models.training.vectors import OWN_VECTORS, word_vectors
 
+VECTOR_PACE = 4
 MAX_DOMAINS = 100
 MIN_STEPS = 20  # an epoch; a small file gets smaller batches
 
@@ -95,7 +96,7 @@ def _build(recipe: Recipe, prepared: Preparation) -> keras.Model:
     if prepared.vocabulary.bigrams:
         encoded = layers.UnitNormalization()(TfIdf(prepared.table)(ids))
     else:
-        encoded = layers.SpatialDropout1D(0.2)(_look_up(prepared.table, ids, trainable=not recipe.frozen))
+        encoded = layers.SpatialDropout1D(0.2)(_embed(recipe, prepared.table, ids))
     views = {}
     if prepared.topics is not None:
         views["topics"] = layers.UnitNormalization()(layers.GlobalAveragePooling1D()(_look_up(prepared.topics, ids)))
@@ -106,6 +107,12 @@ def _build(recipe: Recipe, prepared: Preparation) -> keras.Model:
     if prepared.domains:
         outputs["domain"] = layers.Dense(len(prepared.domains), activation="softmax")(ReverseGradient()(features))
     return keras.Model(ids, outputs)
+
+
+def _embed(recipe: Recipe, table: NDArray[Any], ids: Tensor) -> Tensor:
+    """Stored small and scaled up, vectors learn faster than the layers, as a word gets few updates."""
+    frozen = recipe.vectors not in OWN_VECTORS if recipe.frozen == "file" else recipe.frozen
+    return layers.Rescaling(VECTOR_PACE)(_look_up(table / VECTOR_PACE, ids, trainable=not frozen))
 
 
 def _look_up(table: NDArray[Any], ids: Tensor, trainable: bool = False) -> Tensor:

@@ -27,7 +27,7 @@ class Recipe(Struct, frozen=True, forbid_unknown_fields=True):
     length: Annotated[int, Meta(ge=4)] = 100
     vectors: str = "skip-gram"  # or "fasttext", "learned", or a file
     dimensions: Count = 100
-    frozen: bool = False  # the vectors, in training
+    frozen: bool | Literal["file"] = False  # the vectors, in training; "file" freezes only those from a file
     topics: Annotated[int, Meta(ge=0)] = 0
     joint_loss: Annotated[float, Meta(ge=0)] = 0  # the weight of the topic-sentiment loss
     domain_loss: Annotated[float, Meta(ge=0)] = 0  # and of the domain adversary's

@@ -17,6 +17,7 @@ from reviewpulse.models.training.recipe import Recipe
 
 log = logging.getLogger(__name__)
 
+OWN_VECTORS = ("skip-gram", "fasttext", "learned")  # any other name is a file
 WORDS_TO_READ = 1_200_000  # a small corpus gets more passes
 FILE_WORDS = 500_000  # files list the commonest words first
 SPREAD = 0.3
@@ -26,7 +27,7 @@ def word_vectors(recipe: Recipe, vocabulary: Vocabulary, documents: Sequence[lis
     """A row for each id. Padding and words without a vector get zeros."""
     if recipe.vectors == "learned":
         return np.random.default_rng(seed).uniform(-0.05, 0.05, (len(vocabulary), recipe.dimensions))
-    if recipe.vectors in ("skip-gram", "fasttext"):
+    if recipe.vectors in OWN_VECTORS:
         vectors = _trained(recipe.vectors, recipe.dimensions, tuple(map(tuple, documents)), seed)
     else:
         vectors = _from_file(Path(recipe.vectors))

@@ -19,7 +19,7 @@ ONE_OF_EACH_DESIGN = ["cnn-bilstm", "sentinet", "fused-bilstm", "cobiat", "cnn",
 
 def tiny(name, **settings):
     recipe = recipe_named(name)
-    small = {"dimensions": 16, "units": 8, "filters": 8, "length": 16, "epochs": 3, "learning_rate": 0.02}
+    small = {"dimensions": 16, "units": 8, "filters": 8, "length": 16, "epochs": 3, "learning_rate": 0.01}
     return recipe.changed({key: value for key, value in small.items() if key in recipe.settings} | settings)
 
 
@@ -73,8 +73,9 @@ def test_the_domain_adversary_reverses_the_gradient():
     assert (y.numpy().item(), tape.gradient(y, x).numpy().item()) == (2, -1)
 
 
-def test_frozen_vectors_are_not_trainable():
-    recipe = tiny("cnn-bilstm", vectors="learned")
+def test_the_spotify_hybrid_freezes_vectors_from_a_file(tmp_path):
+    (tmp_path / "glove.txt").write_text("refund 1 0\nparcel 0 1\n")
+    recipe = tiny("cnn-bilstm", vectors=str(tmp_path / "glove.txt"))
     network = _build(recipe, _prepare(recipe, PARTS.train, 0))
     assert [layer.trainable for layer in network.layers if isinstance(layer, keras.layers.Embedding)] == [False]
 

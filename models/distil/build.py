@@ -9,7 +9,8 @@ import pandas as pd
 from xxhash import xxh3_64_hexdigest
 
 from reviewpulse.labels import ISSUES, SENTIMENTS
-from reviewpulse.models.distil.corpus import UNSEEN_APP, Opinions, load_corpus, with_fragments
+from reviewpulse.models.distil.corpus import UNSEEN_APP, Opinions, load_corpus
+from reviewpulse.models.distil.fragments import with_fragments
 from reviewpulse.models.distil.languages import build_detector
 from reviewpulse.models.distil.lessons import prepare_lessons
 from reviewpulse.models.distil.student import Student

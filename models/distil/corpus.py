@@ -15,6 +15,7 @@ MODEL_LABELS = Path(__file__).with_name("model_labels.csv")
 WRITTEN_REVIEWS = Path(__file__).with_name("written_reviews.csv")
 COMPANIES, WRITTEN, FRAGMENT = "arabic-companies", "written", "fragment"  # in place of an app
 UNSEEN_APP = "Dropbox"  # kept from every teacher and from the student, to measure the model on a new app
+SENTIMENT_APP = "Spotify"  # its reviews are long and often mixed, so they teach the most about polarity
 VALIDATION_DIGIT = "0"  # one hash in sixteen ends in it
 
 # What a teacher says of a text, side by side in one row. `mentions` is the main class and the further ones.
@@ -78,19 +79,3 @@ def known_labels(rows: pd.DataFrame) -> Opinions:
 def _one_hot(labels: "pd.Series[str]", classes: tuple[str, ...]) -> NDArray[np.float32]:
     hot = labels.to_numpy(str)[:, None] == np.array(classes)
     return np.where(hot.any(axis=1, keepdims=True), hot, np.nan).astype(np.float32)
-
-
-def with_fragments(corpus: pd.DataFrame, random: np.random.Generator) -> pd.DataFrame:
-    """Arabic text is scarce, so stretches of the Arabic reviews join it, unlabelled, for the teachers to read."""
-    whole = corpus[(corpus.lang == "ar") & ~corpus.validation & (corpus.app != WRITTEN)]
-    texts = []
-    for text, app in zip(whole.text, whole.app, strict=True):
-        words = text.split()
-        for _ in range(min(len(words) // 16, 1) if app == COMPANIES else min(len(words) // 5, 6)):
-            length = random.integers(3, min(len(words) * 3 // 4, 24) + 1)
-            start = random.integers(len(words) - length + 1)
-            texts.append(" ".join(words[start : start + length]))
-    fragments = pd.DataFrame({"text": texts, "app": FRAGMENT, "lang": "ar", "validation": False})
-    fragments = fragments.set_index(text_hashes(fragments.text)).assign(sentiment="", issue="", also="")
-    joined = pd.concat([corpus, fragments])
-    return joined[~joined.index.duplicated()]

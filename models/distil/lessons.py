@@ -11,7 +11,7 @@ from scipy.optimize import minimize
 from scipy.special import expit, log_softmax, softmax
 
 from reviewpulse.labels import NEUTRAL, SENTIMENTS
-from reviewpulse.models.distil.corpus import COMPANIES, HEADS, WRITTEN, Opinions, known_labels
+from reviewpulse.models.distil.corpus import COMPANIES, HEADS, SENTIMENT_APP, WRITTEN, Opinions, known_labels
 from reviewpulse.models.text import split_words
 
 log = logging.getLogger(__name__)
@@ -35,10 +35,10 @@ def prepare_lessons(corpus: pd.DataFrame, opinions: Mapping[str, Sequence[Opinio
     parts = {language: corpus[corpus.lang == language] for language in opinions}
     blends = [blend(parts[language], teachers) for language, teachers in opinions.items()]
     rows = pd.concat(parts.values())
-    targets, weights = _targets_and_weights(rows, {head: np.vstack([part[head] for part in blends]) for head in HEADS})
-    return Lessons(
-        rows.assign(words=split_words(rows.text.tolist()), repeats=_repeats(rows, targets)), targets, weights
-    )
+    blended = {head: np.vstack([part[head] for part in blends]) for head in HEADS}
+    targets, weights = _targets_and_weights(rows, blended)
+    repeats = _repeats(rows, targets, read=~np.isnan(blended["mentions"][:, 0]))
+    return Lessons(rows.assign(words=split_words(rows.text.tolist()), repeats=repeats), targets, weights)
 
 
 def blend(rows: pd.DataFrame, teachers: Sequence[Opinions]) -> Opinions:
@@ -92,7 +92,8 @@ def _targets_and_weights(rows: pd.DataFrame, blended: Opinions) -> tuple[Opinion
 
     _, neutral, positive = np.hsplit(labels["sentiment"], len(SENTIMENTS))
     polarity = towards(blended["polarity"], labels["polarity"], "stars")
-    polarity = towards(polarity, np.where(neutral == 1, np.where(written, 0.5, np.nan), positive), "sentiment")
+    lean = rows.groupby(["app", "sentiment"]).polarity.transform("mean").fillna(0.5).to_numpy()[:, None]
+    polarity = towards(polarity, np.where(neutral == 1, lean, positive), "sentiment")
     lukewarm = towards(blended["sentiment"][:, [SENTIMENTS.index(NEUTRAL)]], neutral, "sentiment")
     targets = {
         "sentiment": np.hstack([(1 - lukewarm) * (1 - polarity), lukewarm, (1 - lukewarm) * polarity]),
@@ -106,8 +107,9 @@ def _targets_and_weights(rows: pd.DataFrame, blended: Opinions) -> tuple[Opinion
     return targets, {name: weight.astype(np.float32) for name, weight in weights.items()}
 
 
-def _repeats(rows: pd.DataFrame, targets: Opinions) -> NDArray[np.float64]:
-    """How often a row comes up in an epoch: less when it is easy, more when it is labelled or of a scarce kind."""
-    easy = (targets["issue"].max(axis=1) > 0.95) & (targets["sentiment"].max(axis=1) > 0.95)
+def _repeats(rows: pd.DataFrame, targets: Opinions, read: NDArray[np.bool_]) -> NDArray[np.float64]:
+    """How often a row comes up in an epoch: less when it is easy or no transformer read it, more when it is labelled."""
+    easy = (targets["issue"].max(axis=1) > 0.93) & (targets["sentiment"].max(axis=1) > 0.93)
     scarce = (rows.app == WRITTEN) | (rows.lang == "ar") & (rows.app != COMPANIES)
-    return np.asarray(np.where(rows.issue != "", 1.5 + 1.5 * scarce, np.where(easy, 0.3, 1)))
+    unlabelled = np.where(read, 1, 0.25) * np.where(easy, 0.4, 1) * np.where(rows.app == SENTIMENT_APP, 1.5, 1)
+    return np.asarray(np.where(rows.issue != "", 1.5 + 1.5 * scarce, unlabelled))

@@ -30,7 +30,7 @@ class Student:
     def learn(self, epochs: int) -> None:
         schedule = Schedule(epochs, batch_size=256, learning_rate=3e-3, patience=epochs, decay=True)
         validation = self._examples(np.flatnonzero(self.lessons.rows.validation), noisy=False)
-        fit(self.network, self._epoch, validation, schedule, LOSSES, self.seed)
+        fit(self.network, self._epoch, validation, schedule, {**LOSSES, "sentiment": _sentiment_loss}, self.seed)
 
     def save(self, folder: Path) -> None:
         saving.save(self.network, *self.vocabulary.served(self._vectors.table.numpy()), folder)
@@ -49,3 +49,13 @@ class Student:
             {name: part[rows] for name, part in parts.items()} for parts in (self.lessons.targets, self.lessons.weights)
         )
         return Examples(pad(ids, counts), targets, weights)  # type: ignore[arg-type]
+
+
+def _sentiment_loss(target: Any, given: Any) -> Any:
+    """Polarity and neutrality count apart, so that a lukewarm text still teaches which way it leans."""
+
+    def parts(chances: Any) -> Any:
+        negative, neutral, positive = keras.ops.unstack(chances + 1e-9, 3, axis=1)
+        return keras.ops.stack([positive / (positive + negative), neutral], axis=1)
+
+    return keras.ops.dot(keras.ops.binary_crossentropy(parts(target), parts(given)), np.float32([1.3, 0.7]))

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 from scipy.special import entr, expit, softmax
 
-from reviewpulse.models.distil.corpus import COMPANIES, HEADS, WRITTEN, Opinions, Recipe
+from reviewpulse.models.distil.corpus import COMPANIES, HEADS, SENTIMENT_APP, WRITTEN, Opinions, Recipe
 from reviewpulse.models.distil.linear import linear_opinions
 
 log = logging.getLogger(__name__)
 
 RECIPES = {
-    "en": Recipe("intfloat/e5-small-v2", layers=10, frozen_layers=3, rounds=15, rows_a_round=4200, reads=110_000),
+    "en": Recipe("intfloat/e5-small-v2", layers=10, frozen_layers=3, rounds=15, rows_a_round=4200, reads=150_000),
     "ar": Recipe(
         "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
         layers=12,
@@ -23,7 +23,6 @@ RECIPES = {
         reads=50_000,
     ),
 }
-SENTIMENT_APP = "Spotify"  # its reviews are long and often mixed, so they teach the most about polarity
 TRANSLATED_APP = "Tawakkalna"  # Arabic reviews of a government app, in English
 SHARD_ROWS = 5000
 

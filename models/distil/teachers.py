@@ -13,7 +13,7 @@ from reviewpulse.models.distil.linear import linear_opinions
 log = logging.getLogger(__name__)
 
 RECIPES = {
-    "en": Recipe("intfloat/e5-small-v2", layers=10, frozen_layers=3, rounds=15, rows_a_round=4200, reads=150_000),
+    "en": Recipe("intfloat/e5-small-v2", layers=12, frozen_layers=3, rounds=15, rows_a_round=4200, reads=150_000),
     "ar": Recipe(
         "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
         layers=12,

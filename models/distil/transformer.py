@@ -25,12 +25,13 @@ BATCH_TOKENS = 640
 LEARNING_RATE = 1.2e-4
 HEAD_LEARNING_RATE = 1e-3
 LOSS_WEIGHTS = {"polarity": 1.5, "sentiment": 0.5, "issue": 1.0, "mentions": 0.3}
+HAS_BFLOAT16 = bool(torch.cpu.get_capabilities().get("avx512_bf16"))  # nearly three times as fast; else much slower
 
 
 class Network(torch.nn.Module):  # type: ignore[misc]
     def __init__(self, recipe: Recipe) -> None:
         super().__init__()
-        self.encoder = AutoModel.from_pretrained(recipe.pretrained, add_pooling_layer=False)
+        self.encoder = AutoModel.from_pretrained(recipe.pretrained, add_pooling_layer=False, attn_implementation="eager")
         self.encoder.encoder.layer = self.encoder.encoder.layer[: recipe.layers]
         self.encoder.embeddings.requires_grad_(False)
         self.encoder.encoder.layer[: recipe.frozen_layers].requires_grad_(False)
@@ -71,7 +72,9 @@ class TransformerTeacher:
         for step, batch in enumerate(random.permutation(len(batches))):
             places, ids, mask = batches[batch]
             self._set_learning_rate((self.rounds_done + step / len(batches)) / self.recipe.rounds)
-            logits = self.network(torch.from_numpy(ids), torch.from_numpy(mask)).split(list(HEADS.values()), dim=1)
+            with torch.autocast("cpu", enabled=HAS_BFLOAT16):
+                joined = self.network(torch.from_numpy(ids), torch.from_numpy(mask))
+            logits = joined.float().split(list(HEADS.values()), dim=1)
             loss = sum(_loss(head, part, labels[head][places]) for head, part in zip(HEADS, logits, strict=True))
             loss.backward()
             torch.nn.utils.clip_grad_norm_(self.learnt.values(), 100.0)
@@ -86,7 +89,6 @@ class TransformerTeacher:
     def reader(self) -> Callable[[list[str]], NDArray[np.float32]]:
         """From texts to the logits of all heads, in 8-bit ONNX, which is nearly twice as fast as PyTorch."""
         _, ids, mask = self.batches(["a short text", "and one that is longer"], BATCH_TOKENS)[0]
-        self.network.encoder.set_attn_implementation("eager")
         with TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
             exact, small = Path(folder, "exact.onnx"), Path(folder, "small.onnx")
             example, axes = (torch.from_numpy(ids), torch.from_numpy(mask)), {"ids": [0, 1], "mask": [0, 1]}

@@ -62,7 +62,7 @@ def train(recipe: Recipe, rows: Rows, validation: Rows, seed: int) -> Trained:
         if np.argmin(history["val_loss"]) == epoch:
             best = {name: weight.detach().clone() for name, weight in model.named_parameters() if weight.requires_grad}
     model.load_state_dict(best, strict=False)
-    return Trained(classes, probabilities, model.get_memory_footlog.info(), model.num_parameters(), dict(history))
+    return Trained(classes, probabilities, model.get_memory_footprint(), model.num_parameters(), dict(history))
 
 
 def _parameter_groups(recipe: Recipe, model: Any) -> list[dict[str, Any]]:

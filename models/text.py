@@ -100,7 +100,7 @@ def mix(hashes: Hashes) -> Hashes:
 
 def spans(starts: Places, lengths: Places) -> Places:
     """`range(start, start + length)` for each pair, end to end."""
-    return np.repeat(starts - (lengths.cumsum() - lengths), lengths) + np.arange(lengths.sum())
+    return np.asarray(np.repeat(starts - (lengths.cumsum() - lengths), lengths) + np.arange(lengths.sum()))
 
 
 class Words:
@@ -131,7 +131,7 @@ class Words:
         """The code points and kinds of these words' letters, end to end, and how many each word has."""
         places, lengths = self._letter_places(words)
         codes = self._codes.take(places)
-        return codes & _CODE_POINT, codes >> _KIND_SHIFT, lengths
+        return codes & np.uint32(_CODE_POINT), codes >> np.uint32(_KIND_SHIFT), lengths
 
     def grams(self, words: Places) -> tuple[Hashes, Places]:
         """Hashes of these words' character n-grams, end to end, and how many each has. A word's ends are marked."""
@@ -175,7 +175,7 @@ class Lexicon:
         self._slots[self._slot(hashes[::-1])] = np.arange(len(hashes))[::-1]
 
     def _slot(self, hashes: Hashes) -> Hashes:
-        return mix(hashes) >> 32 - self.SLOT_BITS
+        return mix(hashes) >> np.uint32(32 - self.SLOT_BITS)
 
     def find(self, hashes: Hashes) -> tuple[NDArray[np.int32], Places]:
         """Each word's row, and the places of the unknown words, whose rows mean nothing."""

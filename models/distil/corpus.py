@@ -10,10 +10,11 @@ from xxhash import xxh3_64_hexdigest
 
 from reviewpulse.errors import UserError
 from reviewpulse.labels import ISSUES, NEGATIVE, POSITIVE, SENTIMENTS
+from reviewpulse.models.text import split_words
 
 MODEL_LABELS = Path(__file__).with_name("model_labels.csv")
 WRITTEN_REVIEWS = Path(__file__).with_name("written_reviews.csv")
-COMPANIES, WRITTEN, FRAGMENT = "arabic-companies", "written", "fragment"  # in place of an app
+COMPANIES, WRITTEN, REMIX = "arabic-companies", "written", "remix"  # in place of an app
 UNSEEN_APP = "Dropbox"  # kept from every teacher and from the student, to measure the model on a new app
 SENTIMENT_APP = "Spotify"  # its reviews are long and often mixed, so they teach the most about polarity
 VALIDATION_DIGIT = "0"  # one hash in sixteen ends in it
@@ -29,11 +30,15 @@ class Recipe:
     """How a transformer becomes a teacher."""
 
     pretrained: str
-    layers: int  # the top ones are cut off
-    frozen_layers: int
-    rounds: int
-    rows_a_round: int
-    reads: int  # texts that it then labels
+    learning_rate: float
+    batch_tokens: int
+    runs: int  # each with its own seed; their logits are averaged
+
+
+RECIPES = {
+    "large": Recipe("FacebookAI/xlm-roberta-large", 3e-5, 4096, runs=3),
+    "small": Recipe("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", 1.5e-4, 1024, runs=1),
+}
 
 
 def read_table(path: Path) -> pd.DataFrame:
@@ -62,6 +67,10 @@ def load_corpus(data: Path, split: str = "train") -> pd.DataFrame:
     corpus = corpus.combine_first(read_table(MODEL_LABELS).set_index("hash")).dropna(subset="text")
     corpus["validation"] = corpus.index.str.endswith(VALIDATION_DIGIT)
     return corpus.fillna({"sentiment": "", "issue": "", "also": ""})
+
+
+def with_words(rows: pd.DataFrame) -> pd.DataFrame:
+    return rows.assign(words=pd.Series(split_words(rows.text.tolist()), rows.index))
 
 
 def known_labels(rows: pd.DataFrame) -> Opinions:

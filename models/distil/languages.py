@@ -1,7 +1,7 @@
 """Builds the language detector from word frequencies: wordfreq's, and those of the training reviews themselves."""
 
 import tomllib
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import wordfreq
 
-from reviewpulse.models.distil.corpus import WRITTEN
+from reviewpulse.models.distil.corpus import WRITTEN, with_words
 from reviewpulse.models.hybrid.encoding import word_hashes
 from reviewpulse.models.language import ARABIC_SCRIPT, OTHER, Detector
 from reviewpulse.models.model import batches
@@ -40,7 +40,7 @@ def build_detector(corpus: pd.DataFrame) -> Detector:
     foreign |= dict.fromkeys(word_list("hindi_and_urdu"), SEED_FREQUENCY)
     written = corpus.text[(corpus.app == WRITTEN) & (corpus.lang == "ar") & ~corpus.text.str.contains("[ء-ي]")]
     arabizi = _counted(split_words(written.tolist()), least=1) | dict.fromkeys(word_list("arabic"), SEED_FREQUENCY)
-    reviews = corpus.assign(words=split_words(corpus.text.tolist()))
+    reviews = with_words(corpus)
     reviews = reviews[reviews.words.map(len) >= SURE_WORDS]
     detector = _weigh(general, foreign, arabizi)
     for _ in range(ROUNDS):
@@ -56,7 +56,7 @@ def _weigh(served: Frequencies, foreign: Frequencies, arabizi: Frequencies) -> D
     table = table[~pd.Index(word_hashes(table.index.tolist())).duplicated()]
     arabic = _evidence(table.arabizi, table.served)
     arabic[table.index.str.contains("[\u0620-\u06ff]{2}")] = ARABIC_SCRIPT
-    other = _evidence(table.foreign, np.maximum(table.served, table.arabizi))
+    other = _evidence(table.foreign, table[["served", "arabizi"]].max(axis=1))
     wordless = ~np.asarray(table.index.str.contains(r"[a-z\u0620-\u06ff]"))
     other[wordless] = arabic[wordless] = 0
     for evidence in (other, arabic):
@@ -72,7 +72,7 @@ def _evidence(theirs: "pd.Series[float]", ours: "pd.Series[float]") -> np.ndarra
 def _listed(language: str, size: int) -> Frequencies:
     listed = wordfreq.top_n_list(language, size, wordlist="best")
     shares = wordfreq.get_frequency_dict(language, wordlist="best")
-    frequencies: Counter[str] = Counter()
+    frequencies: Frequencies = defaultdict(float)
     for spelling, words in zip(listed, split_words(listed), strict=True):
         for word in filter(_is_listable, words):
             frequencies[word] += shares[spelling]

@@ -1,7 +1,7 @@
 """Joins the teachers' opinions and the rows' own labels into what the student learns."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,14 +11,23 @@ from scipy.optimize import minimize
 from scipy.special import expit, log_softmax, softmax
 
 from reviewpulse.labels import NEUTRAL, SENTIMENTS
-from reviewpulse.models.distil.corpus import COMPANIES, HEADS, SENTIMENT_APP, WRITTEN, Opinions, known_labels
-from reviewpulse.models.text import split_words
+from reviewpulse.models.distil.corpus import (
+    COMPANIES,
+    EXCLUSIVE_HEADS,
+    HEADS,
+    REMIX,
+    SENTIMENT_APP,
+    WRITTEN,
+    Opinions,
+    known_labels,
+    with_words,
+)
 
 log = logging.getLogger(__name__)
 
 # How far a target moves from the teachers' view towards the row's own label.
 TRUST = {"stars": 0.3, "sentiment": 0.5, "issue": 0.7, "written": 0.9}
-SURE = 0.85  # the linear teacher alone teaches an issue only when it is this sure
+LOSS_WEIGHTS = {"sentiment": 1.5, "issue": 1, "mentions": 4}
 
 
 @dataclass(frozen=True)
@@ -30,45 +39,31 @@ class Lessons:
     weights: Opinions
 
 
-def prepare_lessons(corpus: pd.DataFrame, opinions: Mapping[str, Sequence[Opinions]]) -> Lessons:
-    """From each language's teachers."""
-    parts = {language: corpus[corpus.lang == language] for language in opinions}
-    blends = [blend(parts[language], teachers) for language, teachers in opinions.items()]
-    rows = pd.concat(parts.values())
-    blended = {head: np.vstack([part[head] for part in blends]) for head in HEADS}
-    targets, weights = _targets_and_weights(rows, blended)
-    repeats = _repeats(rows, targets, read=~np.isnan(blended["mentions"][:, 0]))
-    return Lessons(rows.assign(words=split_words(rows.text.tolist()), repeats=repeats), targets, weights)
+def prepare_lessons(rows: pd.DataFrame, linear: Opinions, transformer: Opinions) -> Lessons:
+    blended = blend(rows, [linear, transformer]) | {"mentions": expit(transformer["mentions"])}
+    targets = _targets(rows, blended)
+    weights = {name: np.full(len(rows), weight, np.float32) for name, weight in LOSS_WEIGHTS.items()}
+    repeats = _repeats(rows, targets)
+    return Lessons(with_words(rows).assign(repeats=repeats), targets, weights)
 
 
 def blend(rows: pd.DataFrame, teachers: Sequence[Opinions]) -> Opinions:
-    """Probabilities for rows of one language. The first teacher has read every row; a later one has NaN for some."""
+    """Probabilities, from a weighted sum of the teachers' logits. Each language and head has its own weights."""
     labels, blended = known_labels(rows), {}
-    validation = rows.validation.to_numpy()
-    for head in ("polarity", "sentiment", "issue"):
+    for head in ("polarity", *EXCLUSIVE_HEADS):
         logits = np.stack([teacher[head] for teacher in teachers], axis=-1)
         truth = labels[head]
         if head == "polarity":
             logits, truth = np.hstack([-logits / 2, logits / 2]), np.hstack([1 - truth, truth])
         chances = np.empty(truth.shape, np.float32)
-        for heard in range(1, len(teachers) + 1):
-            read = ~np.isnan(logits[:, 0, :heard]).any(axis=1)
-            judged = read & validation & ~np.isnan(truth[:, 0])
-            weights = _fit_weights(logits[judged, :, :heard], truth[judged])
-            chances[read] = softmax(logits[read, :, :heard] @ weights, axis=1)
+        for language in rows.lang.unique():
+            places = np.flatnonzero(rows.lang == language)
+            judged = places[rows.validation.to_numpy()[places] & ~np.isnan(truth[places, 0])]
+            weights = _fit_weights(logits[judged], truth[judged])
+            chances[places] = softmax(logits[places] @ weights, axis=1)
             right = chances[judged].argmax(axis=1) == truth[judged].argmax(axis=1)
-            log.info(
-                "%s, %s: %.3f on %d rows with weights %s",
-                rows.lang.iloc[0],
-                head,
-                right.mean(),
-                len(right),
-                weights.round(2),
-            )
+            log.info(f"{language}, {head}: {right.mean():.3f} on {len(right)} rows with weights {weights.round(2)}")
         blended[head] = chances[:, -HEADS[head] :]
-    blended["mentions"] = (
-        expit(teachers[-1]["mentions"]) if len(teachers) > 1 else np.full_like(blended["issue"], np.nan)
-    )
     return blended
 
 
@@ -81,35 +76,30 @@ def _fit_weights(logits: NDArray[np.float32], truth: NDArray[np.float32]) -> NDA
     return np.asarray(minimize(loss, np.full(logits.shape[-1], 0.5), method="Nelder-Mead").x)
 
 
-def _targets_and_weights(rows: pd.DataFrame, blended: Opinions) -> tuple[Opinions, Opinions]:
+def _targets(rows: pd.DataFrame, blended: Opinions) -> Opinions:
     """Polarity comes mostly from stars. Neutrality does not: three stars often come with plain praise or blame."""
     labels = known_labels(rows)
     written = (rows.app == WRITTEN).to_numpy()[:, None]
 
     def towards(view: NDArray[np.float32], label: NDArray[np.float32], source: str) -> NDArray[np.float32]:
         moved = view + np.where(written, TRUST["written"], TRUST[source]) * (label - view)
-        return np.where(np.isnan(label), view, np.where(np.isnan(view), label, moved)).astype(np.float32)
+        return np.where(np.isnan(label), view, moved).astype(np.float32)
 
     _, neutral, positive = np.hsplit(labels["sentiment"], len(SENTIMENTS))
     polarity = towards(blended["polarity"], labels["polarity"], "stars")
     lean = rows.groupby(["app", "sentiment"]).polarity.transform("mean").fillna(0.5).to_numpy()[:, None]
     polarity = towards(polarity, np.where(neutral == 1, lean, positive), "sentiment")
     lukewarm = towards(blended["sentiment"][:, [SENTIMENTS.index(NEUTRAL)]], neutral, "sentiment")
-    targets = {
+    return {
         "sentiment": np.hstack([(1 - lukewarm) * (1 - polarity), lukewarm, (1 - lukewarm) * polarity]),
         "issue": towards(blended["issue"], labels["issue"], "issue"),
         "mentions": towards(blended["mentions"], labels["mentions"], "issue"),
     }
-    informed = ~np.isnan(targets["mentions"][:, 0])
-    sure = targets["issue"].max(axis=1) > SURE
-    targets["mentions"][~informed] = targets["issue"][~informed]
-    weights = {"sentiment": np.full(len(rows), 1.5), "issue": informed | sure, "mentions": 4 * (informed | sure)}
-    return targets, {name: weight.astype(np.float32) for name, weight in weights.items()}
 
 
-def _repeats(rows: pd.DataFrame, targets: Opinions, read: NDArray[np.bool_]) -> NDArray[np.float64]:
-    """How often a row comes up in an epoch: less when it is easy or no transformer read it, more when it is labelled."""
+def _repeats(rows: pd.DataFrame, targets: Opinions) -> NDArray[np.float64]:
+    """How often a row comes up in an epoch: less when it is easy or remixed, more when it is labelled."""
     easy = (targets["issue"].max(axis=1) > 0.93) & (targets["sentiment"].max(axis=1) > 0.93)
     scarce = (rows.app == WRITTEN) | (rows.lang == "ar") & (rows.app != COMPANIES)
-    unlabelled = np.where(read, 1, 0.25) * np.where(easy, 0.4, 1) * np.where(rows.app == SENTIMENT_APP, 1.5, 1)
+    unlabelled = np.select([rows.app == REMIX, rows.app == SENTIMENT_APP], [0.6, 1.5], 0.7) * np.where(easy, 0.4, 1)
     return np.asarray(np.where(rows.issue != "", 1.5 + 1.5 * scarce, unlabelled))

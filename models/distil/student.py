@@ -48,7 +48,7 @@ class Student:
         targets, weights = (
             {name: part[rows] for name, part in parts.items()} for parts in (self.lessons.targets, self.lessons.weights)
         )
-        return Examples(pad(ids, counts), targets, weights)  # type: ignore[arg-type]
+        return Examples(pad(ids, counts), targets, weights)
 
 
 def _sentiment_loss(target: Any, given: Any) -> Any:
@@ -58,4 +58,4 @@ def _sentiment_loss(target: Any, given: Any) -> Any:
         negative, neutral, positive = keras.ops.unstack(chances + 1e-9, 3, axis=1)
         return keras.ops.stack([positive / (positive + negative), neutral], axis=1)
 
-    return keras.ops.dot(keras.ops.binary_crossentropy(parts(target), parts(given)), np.float32([1.3, 0.7]))
+    return keras.ops.dot(keras.ops.binary_crossentropy(parts(target), parts(given)), np.array([1.3, 0.7], np.float32))

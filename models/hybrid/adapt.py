@@ -58,7 +58,7 @@ def adapt(
     def examples(words: list[list[str]], labels: Sequence[str], rehearsed: list[str]) -> Examples:
         answers = shipped.outputs(rehearsed, Words(rehearsed))
         taught = np.eye(len(classes))[[classes.index(label) for label in labels]]
-        targets = {task: np.vstack([taught, _widened(answers[task], len(classes))])}
+        targets: dict[str, NDArray[Any]] = {task: np.vstack([taught, _widened(answers[task], len(classes))])}
         weights = {}
         if "mentions" in heads:
             targets["mentions"] = np.vstack([np.zeros((len(labels), len(old))), answers["mentions"]])

@@ -85,7 +85,7 @@ def _windows(words: Words, ids: Places, order: Places, steps: Places) -> Places:
     padded = np.zeros(room.sum() + 1, np.intp)
     padded[spans(starts, counts)] = ids.take(spans(words.offsets.take(order), counts))
     firsts = np.arange(steps.sum()) * shape.POOL + np.repeat(np.arange(len(steps)), steps)
-    return padded.take(firsts + np.arange(shape.POOL + shape.KERNEL - 1)[:, None])
+    return np.asarray(padded.take(firsts + np.arange(shape.POOL + shape.KERNEL - 1)[:, None]))
 
 
 def _convolve_and_pool(taps: NDArray[np.int16], windows: Places) -> NDArray[Any]:

@@ -35,7 +35,8 @@ def find_nltk_data() -> None:
     try:
         with tempfile.TemporaryDirectory(dir=folder.parent) as partial:
             _download(Path(partial, "nltk_data"))
-            Path(partial, "nltk_data").rename(folder)
+            if not has_nltk_data():  # another command may have fetched it meanwhile
+                Path(partial, "nltk_data").rename(folder)
     except (OSError, tarfile.TarError, GatewayError) as error:
         names = " ".join(Path(name).name for name in WANTED)
         raise UserError(f"could not fetch NLTK's data ({error}). Try: python -m nltk.downloader {names}") from error

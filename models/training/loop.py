@@ -35,7 +35,7 @@ class Schedule:
 class Examples:
     """Only rows of equal length share a batch, so there are no masks: pad each row as it will be served."""
 
-    ids: Sequence[Sequence[int]]
+    ids: Sequence[Sequence[int] | NDArray[np.int32]]
     targets: Mapping[str, NDArray[Any]]  # by output; one-hot or soft
     weights: Mapping[str, NDArray[Any]] = field(default_factory=dict)  # by output; 1 if left out, 0 for no label
 

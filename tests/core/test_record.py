@@ -1,5 +1,4 @@
 import json
-import time
 
 import pytest
 from hypothesis import given, settings
@@ -109,7 +108,7 @@ def test_a_bad_record_is_rejected_with_its_reason_and_without_its_content(record
         ("texts", "x" * (MAX_TEXT + 1)),
         ("texts", 5),
         ("times", 10**30),
-        ("times", int(time.time()) * 1000),
+        ("times", NOW * 1000),
         ("stars", -1),
         ("versions", "1\t2"),
         ("ids", ""),

@@ -4,13 +4,13 @@ import logging
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from itertools import cycle
 from typing import Any, Self, TypeVar
 
 from kafka import KafkaProducer
-from kafka.errors import KafkaError
+from kafka.errors import KafkaError, KafkaTimeoutError
 
 from reviewpulse.broker import Broker, Progress, client_options, unreachable
 from reviewpulse.errors import UserError
@@ -61,7 +61,7 @@ class Sender:
                 max_block_ms=patience * 1000,
                 metrics_enabled=False,
             )
-            exits.callback(self._producer.close, timeout=0)
+            exits.callback(self._close_producer)
             self._backlogs = {each: _Backlog() for each in sorted(self._producer.partitions_for(self._settings.topic))}
             self._broker = exits.enter_context(Broker(self._settings, patience / 2))
             self._embedded = self._retried(self._broker.is_embedded)
@@ -103,6 +103,11 @@ class Sender:
         self.flush()
         with self._explained():
             self._wait(counted)
+
+    def _close_producer(self) -> None:
+        """Records are still unanswered only after an error, which kafka-python's timeout must not hide."""
+        with suppress(KafkaTimeoutError):
+            self._producer.close(timeout=3)
 
     def _send(self, record: bytes, reviews: int) -> None:
         partition = next(self._partitions)

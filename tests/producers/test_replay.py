@@ -7,7 +7,7 @@ from reviewpulse.errors import UserError
 from reviewpulse.producers.files import ReadOptions, open_files
 from reviewpulse.producers.replay import Pace, Replay
 from reviewpulse.producers.sender import Sender
-from reviewpulse.review import Review, Reviews
+from reviewpulse.review import Rejection, Review, Reviews
 from reviewpulse.settings import Settings
 from tests.pipeline import broker_process, eventually, write_reviews
 
@@ -95,3 +95,15 @@ def test_with_the_broker_down_the_producer_gives_up_and_says_how_far_it_got(faul
         broker.send_signal(fault)
         eventually(lambda: psutil.Process(broker.pid).status() in ("stopped", "zombie"))
         sender.send(reviews)
+
+
+def test_an_error_is_not_hidden_by_records_that_are_still_unanswered():
+    with (
+        broker_process() as (broker, address),
+        pytest.raises(UserError, match="a bad file"),
+        Sender(Settings(kafka=address, kafka_patience=2)) as sender,
+    ):
+        broker.send_signal(signal.SIGSTOP)
+        eventually(lambda: psutil.Process(broker.pid).status() == "stopped")
+        sender.reject([Rejection("a.csv, line 2", "no text")])
+        raise UserError("a bad file")

@@ -6,7 +6,6 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 from reviewpulse.errors import UserError
-from reviewpulse.models.distil.corpus import RECIPES
 
 EPOCHS = 10
 
@@ -15,7 +14,6 @@ def add_arguments(parser: ArgumentParser) -> None:
     cache = user_cache_path("reviewpulse") / "distil"
     parser.add_argument("data", type=Path, metavar="DATA", help="the folder that holds training/")
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="the model's folder")
-    parser.add_argument("--teacher", choices=RECIPES, default="large", help="small suits a CPU (default: large)")
     parser.add_argument("--epochs", type=int, default=EPOCHS, metavar="N", help=f"of the student (default: {EPOCHS})")
     parser.add_argument("--seed", type=int, default=0, metavar="N", help="of the student (default: 0)")
     parser.add_argument(
@@ -32,5 +30,4 @@ def main(arguments: Namespace) -> None:
         raise UserError("--epochs must be at least 1, and --seed at least 0")
     from reviewpulse.models.distil.build import distil
 
-    recipe = RECIPES[arguments.teacher]
-    print(distil(arguments.data, arguments.out, arguments.cache, recipe, arguments.epochs, arguments.seed), end="")
+    print(distil(arguments.data, arguments.out, arguments.cache, arguments.epochs, arguments.seed), end="")

@@ -1,6 +1,7 @@
 """The whole making of the shipped model. A second run finds the teachers' work in the cache."""
 
 import logging
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -8,12 +9,12 @@ import pandas as pd
 from xxhash import xxh3_64_hexdigest
 
 from reviewpulse.labels import ISSUES, SENTIMENTS
-from reviewpulse.models.distil import teachers
-from reviewpulse.models.distil.corpus import REMIX, UNSEEN_APP, Recipe, load_corpus
+from reviewpulse.models.distil.corpus import REMIX, UNSEEN_APP, Opinions, load_corpus
 from reviewpulse.models.distil.languages import build_detector
 from reviewpulse.models.distil.lessons import prepare_lessons
 from reviewpulse.models.distil.remixes import with_remixes
 from reviewpulse.models.distil.student import Student
+from reviewpulse.models.distil.teachers import RECIPES, opinions
 from reviewpulse.models.distil.vocabulary import Vocabulary, skip_gram
 from reviewpulse.models.evaluation.metrics import Estimate, proportion
 from reviewpulse.models.folder import CARD, Metadata, Task
@@ -23,9 +24,10 @@ from reviewpulse.models.training.saved import replacing
 log = logging.getLogger(__name__)
 
 CLASSES: dict[Task, list[str]] = {"sentiment": list(SENTIMENTS), "issue": list(ISSUES)}
+Teachers = Callable[[pd.DataFrame, str, Path], Sequence[Opinions]]
 
 
-def distil(data: Path, out: Path, cache: Path, recipe: Recipe, epochs: int, seed: int) -> str:
+def distil(data: Path, out: Path, cache: Path, epochs: int, seed: int, teachers: Teachers = opinions) -> str:
     """Writes the model's folder, and gives its card."""
     corpus = load_corpus(data)
     corpus = corpus[corpus.app != UNSEEN_APP]
@@ -33,7 +35,7 @@ def distil(data: Path, out: Path, cache: Path, recipe: Recipe, epochs: int, seed
         cache.mkdir(parents=True, exist_ok=True)
         log.info("teachers: %d texts; their work is kept in %s", len(corpus), cache)
         texts = with_remixes(corpus, np.random.default_rng(0))
-        lessons = prepare_lessons(texts, teachers.linear(texts, cache), teachers.transformer(texts, recipe, cache))
+        lessons = prepare_lessons(texts, {language: teachers(texts, language, cache) for language in RECIPES})
 
         log.info("word vectors and the language detector")
         rows = lessons.rows.sample(frac=1, random_state=seed)

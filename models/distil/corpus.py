@@ -30,15 +30,10 @@ class Recipe:
     """How a transformer becomes a teacher."""
 
     pretrained: str
+    frozen_layers: int
     learning_rate: float
-    batch_tokens: int
-    runs: int  # each with its own seed; their logits are averaged
-
-
-RECIPES = {
-    "large": Recipe("FacebookAI/xlm-roberta-large", 3e-5, 4096, runs=3),
-    "small": Recipe("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", 1.5e-4, 1024, runs=1),
-}
+    rounds: int
+    reads: int  # texts that it then labels
 
 
 def read_table(path: Path) -> pd.DataFrame:

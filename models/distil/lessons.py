@@ -1,7 +1,7 @@
 """Joins the teachers' opinions and the rows' own labels into what the student learns."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,9 +13,7 @@ from scipy.special import expit, log_softmax, softmax
 from reviewpulse.labels import NEUTRAL, SENTIMENTS
 from reviewpulse.models.distil.corpus import (
     COMPANIES,
-    EXCLUSIVE_HEADS,
     HEADS,
-    REMIX,
     SENTIMENT_APP,
     WRITTEN,
     Opinions,
@@ -27,7 +25,7 @@ log = logging.getLogger(__name__)
 
 # How far a target moves from the teachers' view towards the row's own label.
 TRUST = {"stars": 0.3, "sentiment": 0.5, "issue": 0.7, "written": 0.9}
-LOSS_WEIGHTS = {"sentiment": 1.5, "issue": 1, "mentions": 4}
+SURE = 0.85  # the linear teacher alone teaches an issue only when it is this sure
 
 
 @dataclass(frozen=True)
@@ -39,31 +37,45 @@ class Lessons:
     weights: Opinions
 
 
-def prepare_lessons(rows: pd.DataFrame, linear: Opinions, transformer: Opinions) -> Lessons:
-    blended = blend(rows, [linear, transformer]) | {"mentions": expit(transformer["mentions"])}
-    targets = _targets(rows, blended)
-    weights = {name: np.full(len(rows), weight, np.float32) for name, weight in LOSS_WEIGHTS.items()}
-    repeats = _repeats(rows, targets)
+def prepare_lessons(corpus: pd.DataFrame, opinions: Mapping[str, Sequence[Opinions]]) -> Lessons:
+    """From each language's teachers."""
+    parts = {language: corpus[corpus.lang == language] for language in opinions}
+    blends = [blend(parts[language], teachers) for language, teachers in opinions.items()]
+    rows = pd.concat(parts.values())
+    blended = {head: np.vstack([part[head] for part in blends]) for head in HEADS}
+    targets, weights = _targets_and_weights(rows, blended)
+    repeats = _repeats(rows, targets, read=~np.isnan(blended["mentions"][:, 0]))
     return Lessons(with_words(rows).assign(repeats=repeats), targets, weights)
 
 
 def blend(rows: pd.DataFrame, teachers: Sequence[Opinions]) -> Opinions:
-    """Probabilities, from a weighted sum of the teachers' logits. Each language and head has its own weights."""
+    """Probabilities for rows of one language. The first teacher has read every row; a later one has NaN for some."""
     labels, blended = known_labels(rows), {}
-    for head in ("polarity", *EXCLUSIVE_HEADS):
+    validation = rows.validation.to_numpy()
+    for head in ("polarity", "sentiment", "issue"):
         logits = np.stack([teacher[head] for teacher in teachers], axis=-1)
         truth = labels[head]
         if head == "polarity":
             logits, truth = np.hstack([-logits / 2, logits / 2]), np.hstack([1 - truth, truth])
         chances = np.empty(truth.shape, np.float32)
-        for language in rows.lang.unique():
-            places = np.flatnonzero(rows.lang == language)
-            judged = places[rows.validation.to_numpy()[places] & ~np.isnan(truth[places, 0])]
-            weights = _fit_weights(logits[judged], truth[judged])
-            chances[places] = softmax(logits[places] @ weights, axis=1)
+        for heard in range(1, len(teachers) + 1):
+            read = ~np.isnan(logits[:, 0, :heard]).any(axis=1)
+            judged = read & validation & ~np.isnan(truth[:, 0])
+            weights = _fit_weights(logits[judged, :, :heard], truth[judged])
+            chances[read] = softmax(logits[read, :, :heard] @ weights, axis=1)
             right = chances[judged].argmax(axis=1) == truth[judged].argmax(axis=1)
-            log.info(f"{language}, {head}: {right.mean():.3f} on {len(right)} rows with weights {weights.round(2)}")
+            log.info(
+                "%s, %s: %.3f on %d rows with weights %s",
+                rows.lang.iloc[0],
+                head,
+                right.mean(),
+                len(right),
+                weights.round(2),
+            )
         blended[head] = chances[:, -HEADS[head] :]
+    mentions = np.ma.masked_invalid([teacher["mentions"] for teacher in teachers])
+    mentions[0] = np.ma.masked  # the linear teacher has no view of them
+    blended["mentions"] = expit(mentions.mean(axis=0).filled(np.nan))
     return blended
 
 
@@ -76,30 +88,35 @@ def _fit_weights(logits: NDArray[np.float32], truth: NDArray[np.float32]) -> NDA
     return np.asarray(minimize(loss, np.full(logits.shape[-1], 0.5), method="Nelder-Mead").x)
 
 
-def _targets(rows: pd.DataFrame, blended: Opinions) -> Opinions:
+def _targets_and_weights(rows: pd.DataFrame, blended: Opinions) -> tuple[Opinions, Opinions]:
     """Polarity comes mostly from stars. Neutrality does not: three stars often come with plain praise or blame."""
     labels = known_labels(rows)
     written = (rows.app == WRITTEN).to_numpy()[:, None]
 
     def towards(view: NDArray[np.float32], label: NDArray[np.float32], source: str) -> NDArray[np.float32]:
         moved = view + np.where(written, TRUST["written"], TRUST[source]) * (label - view)
-        return np.where(np.isnan(label), view, moved).astype(np.float32)
+        return np.where(np.isnan(label), view, np.where(np.isnan(view), label, moved)).astype(np.float32)
 
     _, neutral, positive = np.hsplit(labels["sentiment"], len(SENTIMENTS))
     polarity = towards(blended["polarity"], labels["polarity"], "stars")
     lean = rows.groupby(["app", "sentiment"]).polarity.transform("mean").fillna(0.5).to_numpy()[:, None]
     polarity = towards(polarity, np.where(neutral == 1, lean, positive), "sentiment")
     lukewarm = towards(blended["sentiment"][:, [SENTIMENTS.index(NEUTRAL)]], neutral, "sentiment")
-    return {
+    targets = {
         "sentiment": np.hstack([(1 - lukewarm) * (1 - polarity), lukewarm, (1 - lukewarm) * polarity]),
         "issue": towards(blended["issue"], labels["issue"], "issue"),
         "mentions": towards(blended["mentions"], labels["mentions"], "issue"),
     }
+    informed = ~np.isnan(targets["mentions"][:, 0])
+    sure = targets["issue"].max(axis=1) > SURE
+    targets["mentions"][~informed] = targets["issue"][~informed]
+    weights = {"sentiment": np.full(len(rows), 1.5), "issue": informed | sure, "mentions": 4 * (informed | sure)}
+    return targets, {name: weight.astype(np.float32) for name, weight in weights.items()}
 
 
-def _repeats(rows: pd.DataFrame, targets: Opinions) -> NDArray[np.float64]:
-    """How often a row comes up in an epoch: less when it is easy or remixed, more when it is labelled."""
+def _repeats(rows: pd.DataFrame, targets: Opinions, read: NDArray[np.bool_]) -> NDArray[np.float64]:
+    """How often a row comes up in an epoch: less if it is easy or no transformer read it, more if it is labelled."""
     easy = (targets["issue"].max(axis=1) > 0.93) & (targets["sentiment"].max(axis=1) > 0.93)
     scarce = (rows.app == WRITTEN) | (rows.lang == "ar") & (rows.app != COMPANIES)
-    unlabelled = np.select([rows.app == REMIX, rows.app == SENTIMENT_APP], [0.6, 1.5], 0.7) * np.where(easy, 0.4, 1)
+    unlabelled = np.where(read, 1, 0.25) * np.where(easy, 0.4, 1) * np.where(rows.app == SENTIMENT_APP, 1.5, 1)
     return np.asarray(np.where(rows.issue != "", 1.5 + 1.5 * scarce, unlabelled))

@@ -9,23 +9,32 @@ import pandas as pd
 
 from reviewpulse.models.distil.corpus import COMPANIES, REMIX, SENTIMENT_APP, text_hashes
 
-PER_REVIEW = {"ar": 11, "en": 4.5}
+CLAUSES = 45_000
+REMIXES_A_REVIEW = 5
 ARABIC_APP_WEIGHT = 6  # against a company's review: those of apps are scarce
 STRETCH_WORDS = 24
 SWAPPED = 0.15  # of the words, in half of the texts
 
 
 def with_remixes(corpus: pd.DataFrame, random: np.random.Generator) -> pd.DataFrame:
-    sources = corpus[~corpus.validation & ((corpus.lang == "ar") | (corpus.app == SENTIMENT_APP))]
-    parts = [corpus]
-    for language, rows in sources.groupby("lang"):
-        weights = np.where(rows.app == COMPANIES, 1, ARABIC_APP_WEIGHT)
-        count = int(len(rows) * PER_REVIEW[str(language)])
-        texts = pd.Series(list(_remix([text.split() for text in rows.text], weights, count, random)))
-        made = pd.DataFrame({"text": texts, "lang": language, "app": REMIX, "validation": False})
-        parts.append(made.assign(sentiment="", issue="", also="").set_index(text_hashes(texts)))
-    joined = pd.concat(parts)
+    """English has reviews enough, so it gets only their clauses."""
+    whole = corpus[~corpus.validation]
+    arabic = whole[whole.lang == "ar"]
+    weights = np.where(arabic.app == COMPANIES, 1, ARABIC_APP_WEIGHT)
+    made = {
+        "ar": list(_remix([text.split() for text in arabic.text], weights, REMIXES_A_REVIEW * len(arabic), random)),
+        "en": _clauses(whole[whole.app == SENTIMENT_APP], random),
+    }
+    rows = pd.concat(pd.DataFrame({"text": texts, "lang": language}) for language, texts in made.items())
+    rows = rows.assign(app=REMIX, validation=False, sentiment="", issue="", also="")
+    joined = pd.concat([corpus, rows.set_index(text_hashes(rows.text))])
     return joined[~joined.index.duplicated()]
+
+
+def _clauses(rows: pd.DataFrame, random: np.random.Generator) -> list[str]:
+    clauses = rows.text.str.split(r"(?<=[.!?,])\s+|\n", regex=True).explode().astype(str).str.strip(" ,")
+    short = clauses[clauses.str.count(" ").between(1, 15)].drop_duplicates()
+    return short.sample(frac=1, random_state=random).head(CLAUSES).tolist()
 
 
 def _remix(reviews: list[list[str]], weights: np.ndarray, count: int, random: np.random.Generator) -> Iterator[str]:

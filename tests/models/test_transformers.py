@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from reviewpulse.models.distil import teachers
-from reviewpulse.models.distil.corpus import SENTIMENT_APP, Recipe, text_hashes
+from reviewpulse.models.distil.corpus import Recipe, text_hashes
 from reviewpulse.models.training.experiment import run
 from reviewpulse.models.training.recipe import recipe_named
 from reviewpulse.models.training.splits import split
@@ -31,15 +31,16 @@ def test_a_papers_transformer_learns(tiny):
     assert outcome.scores.accuracy.value > 0.9
 
 
-def test_the_teacher_learns_and_reads_new_texts_from_its_checkpoint(tiny, tmp_path):
+def test_the_teacher_learns_and_reads_new_texts_from_its_checkpoint(tiny, tmp_path, monkeypatch):
     texts = pd.DataFrame({"text": ROWS.texts, "polarity": np.equal(ROWS.labels, "positive").astype(float)})
-    texts = texts.assign(app=SENTIMENT_APP, lang="en", sentiment="", issue="", also="", validation=texts.index < 100)
+    texts = texts.assign(app="Music", lang="en", sentiment=ROWS.labels, also="", validation=texts.index < 100)
+    texts = texts.assign(issue=np.where(texts.polarity, "none", "other"))
     texts = texts.set_index(text_hashes(texts.text)).drop_duplicates("text")
-    recipe = Recipe(tiny, 1e-2, 128, runs=2)
-    first = teachers.transformer(texts, recipe, tmp_path)["polarity"]
-    assert np.mean((first[:100, 0] > 0) == texts.polarity[:100]) > 0.9
+    monkeypatch.setitem(teachers.RECIPES, "en", [Recipe(tiny, 0, 1e-2, rounds=4, reads=len(texts))])
+    _, first = teachers.opinions(texts, "en", tmp_path)
+    assert np.mean((first["polarity"][:100, 0] > 0) == texts.polarity[:100]) > 0.9
 
-    for shard in tmp_path.rglob("*.npz"):
+    for shard in tmp_path.glob("en/tiny*/*.npz"):
         shard.unlink()
-    opposite = texts.assign(polarity=1 - texts.polarity)
-    assert teachers.transformer(opposite, recipe, tmp_path)["polarity"] == pytest.approx(first, abs=1e-4)
+    _, again = teachers.opinions(texts.assign(polarity=1 - texts.polarity), "en", tmp_path)
+    assert again["polarity"] == pytest.approx(first["polarity"], abs=1e-4)

@@ -53,33 +53,40 @@ def test_missing_data_is_named(tmp_path):
 
 def test_remixes_are_unlabelled_repeatable_and_made_of_training_words_alone(data):
     rows = corpus.load_corpus(data)
-    rows.loc[rows.validation, "text"] += " held-out"
+    rows["text"] += np.where(rows.validation, ", held-out words", ", last words")
+    rows.loc[rows.app == "Music", "app"] = corpus.SENTIMENT_APP
     texts, again = (with_remixes(rows, np.random.default_rng(0)) for _ in range(2))
     made = texts[texts.app == corpus.REMIX]
     assert texts.equals(again)
-    assert len(made) > len(rows)
+    assert set(made.lang) == {"ar", "en"}
     assert not made.text.str.contains("held-out").any()
     assert all(np.isnan(labels).all() for labels in corpus.known_labels(made).values())
 
 
-def test_the_blend_follows_the_better_teacher_of_each_language(data):
-    rows = corpus.load_corpus(data).query("issue != ''")
-    random = np.random.default_rng(0)
-    rows["polarity"] = random.integers(2, size=len(rows))
-    labels, english = corpus.known_labels(rows), (rows.lang == "en").to_numpy()[:, None]
-    opinions = [
-        {head: np.nan_to_num(4 * label - 2) + noise * random.normal(size=label.shape) for head, label in labels.items()}
-        for noise in (np.where(english, 6, 0.5), np.where(english, 0.5, 6))
-    ]
-    assert np.mean(blend(rows, opinions)["issue"].argmax(axis=1) == labels["issue"].argmax(axis=1)) > 0.95
+def test_the_blend_follows_the_better_teacher_where_it_has_read(data):
+    rows = corpus.load_corpus(data).query("lang == 'en'")
+    random, labels = np.random.default_rng(0), corpus.known_labels(rows)
+    poor, good = (
+        {head: np.nan_to_num(4 * label - 2) + random.normal(0, noise, label.shape) for head, label in labels.items()}
+        for noise in (6, 0.5)
+    )
+    for logits in good.values():
+        logits[::2] = np.nan
+    blended = blend(rows, [poor, good])["issue"]
+    right = pd.Series(blended.argmax(axis=1) == labels["issue"].argmax(axis=1))[(rows.issue != "").to_numpy()]
+    unread, read = right.groupby(right.index % 2).mean()
+    assert np.isfinite(blended).all()
+    assert unread < 0.5 < 0.95 < read
 
 
 def test_a_distilled_model_learns_and_is_served_and_its_teacher_is_cached(data, tmp_path, monkeypatch):
-    monkeypatch.setattr(teachers, "transformer", lambda texts, recipe, cache: teachers.linear(texts, cache))
-    monkeypatch.setattr(remixes, "PER_REVIEW", {"ar": 1, "en": 1})
+    def linear_alone(texts, language, cache):
+        return [teachers.linear(texts[texts.lang == language], cache / language)]
+
+    monkeypatch.setattr(remixes, "REMIXES_A_REVIEW", 1)
     monkeypatch.setattr(languages, "FOREIGN", "it")
     monkeypatch.setattr(languages, "LISTED", {"served": 3000, "foreign": 3000})
-    card = distil(data, tmp_path / "model", tmp_path / "cache", corpus.RECIPES["small"], epochs=4, seed=0)
+    card = distil(data, tmp_path / "model", tmp_path / "cache", epochs=4, seed=0, teachers=linear_alone)
     assert "issue, ar, validation rows" in card
     test = made_up(SENTIMENT, 100, seed=1)
     labels = Classifier([tmp_path / "model"]).classify(test.texts, [0] * len(test)).labels
@@ -87,4 +94,4 @@ def test_a_distilled_model_learns_and_is_served_and_its_teacher_is_cached(data, 
     assert Detector.load(tmp_path / "model").detect(Words(["non funziona per niente"])) == [OTHER]
 
     monkeypatch.setattr(teachers, "linear_opinions", None)
-    assert teachers.linear(corpus.load_corpus(data), tmp_path / "cache")
+    assert linear_alone(corpus.load_corpus(data), "en", tmp_path / "cache")

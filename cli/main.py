@@ -41,6 +41,8 @@ def main() -> int:
     except ModuleNotFoundError as error:
         if sys.argv[1] not in TRAINING_COMMANDS:
             raise
+        if error.name == "gensim":
+            return _fail(f"this needs gensim: run {sys.executable} -m reviewpulse.infra.gensim_build")
         extra = "transformers" if error.name in ("torch", "transformers") else "train"
         return _fail(f"this needs {error.name}, from the `{extra}` extra: in the checkout, pip install '.[{extra}]'")
     except KeyboardInterrupt:

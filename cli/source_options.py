@@ -31,7 +31,7 @@ def add_sources(parser: ArgumentParser) -> None:
     )
 
 
-def read_sources(arguments: Namespace) -> "tuple[list[Source], int]":
+def read_sources(arguments: Namespace) -> tuple[list[Source], int]:
     """The sources, and the seconds between polls."""
     from reviewpulse.producers.stores.config import load
 

@@ -70,10 +70,10 @@ def show_progress() -> None:
     logging.getLogger("reviewpulse.models").setLevel(logging.INFO)
 
 
-def publish(report: "Report", folder: Path) -> None:
+def publish(report: Report, folder: Path) -> None:
     show(report, report.write(folder))
 
 
-def show(report: "Report", path: Path) -> None:
+def show(report: Report, path: Path) -> None:
     print(printable(str(report)))
     say(f"Report: {path}")

@@ -27,7 +27,7 @@ class Labels:
         return "\t".join((self.language, self.sentiment, self.issue, *self.also))
 
     @classmethod
-    def from_key(cls, key: str) -> "Labels":
+    def from_key(cls, key: str) -> Labels:
         language, sentiment, issue, *also = key.split("\t")
         return cls(language, sentiment, issue, tuple(also))
 
@@ -40,5 +40,5 @@ class Predictions:
     scores: Sequence[float | None]  # P(positive) / (P(positive) + P(negative)); None without text
     model: str  # a short name that changes with the weights
 
-    def __getitem__(self, rows: slice) -> "Predictions":
+    def __getitem__(self, rows: slice) -> Predictions:
         return Predictions(self.labels[rows], self.scores[rows], self.model)

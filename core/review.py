@@ -57,7 +57,7 @@ class Reviews(Struct):
         return len(self.ids)
 
     def __iter__(self) -> Iterator[Review]:
-        return map(Review, *astuple(self))
+        return map(Review, *astuple(self), strict=True)
 
     def __getitem__(self, rows: slice) -> Self:
         return type(self)(*(column[rows] for column in astuple(self)))
@@ -65,7 +65,7 @@ class Reviews(Struct):
     def take(self, rows: Sequence[int]) -> Self:
         return type(self)(*([column[row] for row in rows] for column in astuple(self)))
 
-    def extend(self, more: "Reviews") -> None:
+    def extend(self, more: Reviews) -> None:
         for column, addition in zip(astuple(self), astuple(more), strict=True):
             column.extend(addition)
 

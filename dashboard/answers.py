@@ -6,14 +6,12 @@ from collections.abc import Callable
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import lru_cache, wraps
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate
 
 from reviewpulse.dashboard.site import Site
 from reviewpulse.dashboard.view import View
 
-Answer = TypeVar("Answer")
-More = ParamSpec("More")
-Question = Callable[Concatenate[Site, View, More], Answer]
+type Question[**More, Answer] = Callable[Concatenate[Site, View, More], Answer]
 
 MOST_ANSWERS = 128
 # While reviews pour in, an answer stands for ten times as long as it took, within these limits in seconds.
@@ -40,7 +38,9 @@ class _Kept:
         self.rests_until = time.monotonic() + rest
 
 
-def shared(question: Question[More, Answer], shortest_rest: float = SHORTEST_REST) -> Question[More, Answer]:
+def shared[**More, Answer](
+    question: Question[More, Answer], shortest_rest: float = SHORTEST_REST
+) -> Question[More, Answer]:
     """Asks again only once the view's apps have changed. Callers must not change the answer."""
 
     @wraps(question)
@@ -57,7 +57,7 @@ def shared(question: Question[More, Answer], shortest_rest: float = SHORTEST_RES
     return answer
 
 
-def unhurried(question: Question[More, Answer]) -> Question[More, Answer]:
+def unhurried[**More, Answer](question: Question[More, Answer]) -> Question[More, Answer]:
     """Shared, for what reads much and changes little with each review."""
     return shared(question, LONGEST_REST)
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import wraps
-from typing import Any, ParamSpec
+from typing import Any
 
 import streamlit as st
 from redis import RedisError, ResponseError
@@ -14,7 +14,6 @@ from reviewpulse.errors import UserError
 from reviewpulse.store import trouble
 
 REFRESH_SECONDS = 1
-Arguments = ParamSpec("Arguments")
 
 
 def show(template: str, **values: Any) -> None:
@@ -35,7 +34,7 @@ def trouble_shown() -> Iterator[None]:
         show("refusal", reason=str(error))
 
 
-def refreshing(part: Callable[Arguments, None]) -> Callable[Arguments, None]:
+def refreshing[**Arguments](part: Callable[Arguments, None]) -> Callable[Arguments, None]:
     """Draws this part again each second, and leaves the rest of the page alone."""
 
     @wraps(part)

@@ -21,7 +21,7 @@ class Reason(NamedTuple):
     words: list[Word]
 
 
-def explain(classifier: "Classifier", text: str, labels: Labels, app: str) -> list[Reason]:
+def explain(classifier: Classifier, text: str, labels: Labels, app: str) -> list[Reason]:
     if labels.issue == UNKNOWN:  # the stars decided
         return []
     reasons = [Reason("", _marked(classifier.explain(text, app), POSITIVE, NEGATIVE))]

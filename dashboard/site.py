@@ -21,7 +21,7 @@ class Site:
     def __init__(self, settings: Settings, store: Store, models: Sequence[str] = ()) -> None:
         self.settings, self.store, self._models = settings, store, tuple(models)
 
-    def classifier(self) -> "Classifier":
+    def classifier(self) -> Classifier:
         """The models that this command was given, else those that a running worker serves, else the shipped one."""
         workers = self.workers()
         choices = self._models or next((tuple(worker.models) for worker in workers), ())
@@ -41,7 +41,7 @@ class Site:
 
 
 @lru_cache(maxsize=1)
-def _classifier(choices: tuple[str, ...], live: frozenset[str]) -> "Classifier":
+def _classifier(choices: tuple[str, ...], live: frozenset[str]) -> Classifier:
     """Loaded again when the live models' names change, as they do when a folder is trained anew."""
     from reviewpulse.models.serving import Classifier
 

@@ -72,7 +72,7 @@ class View(Struct, frozen=True, kw_only=True):
         return _second(self.until) + DAY * (len(self.until) <= len("2025-04-16")) if self.until else None
 
     @property
-    def scope(self) -> "View":
+    def scope(self) -> View:
         """The filters that go along from page to page."""
         return View(**{name: getattr(self, name) for name in _SCOPE})
 

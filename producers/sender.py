@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from itertools import cycle
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 from kafka import KafkaProducer
 from kafka.errors import KafkaError, KafkaTimeoutError
@@ -19,7 +19,6 @@ from reviewpulse.review import Rejection, Reviews
 from reviewpulse.settings import Settings
 
 log = logging.getLogger(__name__)
-T = TypeVar("T")
 
 EMBEDDED_ROOM = 3_000_000  # bytes a partition: the embedded broker silently drops what lies over 5 MB back
 MOST_UNANSWERED = 32  # records
@@ -153,7 +152,7 @@ class Sender:
                 told = True
             time.sleep(min(0.2, 0.004 + waited / 50))
 
-    def _retried(self, call: Callable[[], T]) -> T:
+    def _retried[T](self, call: Callable[[], T]) -> T:
         deadline = time.monotonic() + self._settings.kafka_patience
         while True:
             try:

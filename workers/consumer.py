@@ -61,7 +61,7 @@ class ConfirmingConsumer(driver.Consumer):  # type: ignore[misc]
         """Records that wait in this worker's partitions."""
         try:
             return sum(max(0, (self.highwater(tp) or 0) - offset) for tp, offset in list(self._confirmed.items()))
-        except (AssertionError, KafkaError):  # the partition has just gone to another worker
+        except AssertionError, KafkaError:  # the partition has just gone to another worker
             return 0
 
     def is_newest(self, message: Message) -> bool:

@@ -29,7 +29,7 @@ class Store:
             )
             pool = self.redis.connection_pool
             pool.connection_class(**pool.connection_kwargs)  # checks the URL's options without connecting
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             raise UserError(
                 "REVIEWPULSE_REDIS must be a URL such as redis://:password@host:6379/0, or rediss://... for TLS, "
                 "with any special characters of the password percent-encoded"

@@ -32,7 +32,7 @@ class Addition(NamedTuple):
     started: int  # milliseconds at which their replay began; 0 if there was none
 
     @classmethod
-    def of(cls, reviews: Reviews, predictions: Predictions, started: int = 0) -> "Addition":
+    def of(cls, reviews: Reviews, predictions: Predictions, started: int = 0) -> Addition:
         columns = zip(reviews.versions, reviews.stars, predictions.labels, strict=True)
         cells = [f"{version}\t{stars}\t{labels.key}" for version, stars, labels in columns]
         entries = map(

@@ -43,7 +43,7 @@ class Spans(NamedTuple):
     def sums(self, running: Floats) -> Floats:
         return running[self.stop] - running[self.start]
 
-    def where(self, chosen: Mask) -> "Spans":
+    def where(self, chosen: Mask) -> Spans:
         return Spans(self.start[chosen], self.stop[chosen])
 
 

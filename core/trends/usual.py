@@ -84,5 +84,7 @@ def usual_range(counts: Counts, periods: range) -> list[Band | None]:
     edges = (np.array([*periods, periods[-1] + periods.step]) - timeline.start) / HOUR
     expected = np.diff(np.interp(edges, np.arange(len(running)), running))
     days: NDArray[np.intp] = np.maximum(edges[:-1] // 24, 0).astype(np.intp)
-    bands = map(Band, expected.tolist(), *(bound.tolist() for bound in usual_bounds(expected, level.spread[days])))
+    bands = map(
+        Band, expected.tolist(), *(bound.tolist() for bound in usual_bounds(expected, level.spread[days])), strict=True
+    )
     return [band if day > LEAST_DAYS else None for day, band in zip(days, bands, strict=True)]

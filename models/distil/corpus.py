@@ -42,7 +42,7 @@ def read_table(path: Path) -> pd.DataFrame:
     return pd.read_csv(path, keep_default_na=False, dtype={"hash": str})
 
 
-def text_hashes(texts: "pd.Series[str]") -> pd.Index:
+def text_hashes(texts: pd.Series[str]) -> pd.Index:
     return pd.Index([xxh3_64_hexdigest(text.encode()) for text in texts.tolist()], name="hash")
 
 
@@ -80,6 +80,6 @@ def known_labels(rows: pd.DataFrame) -> Opinions:
     }
 
 
-def _one_hot(labels: "pd.Series[str]", classes: tuple[str, ...]) -> NDArray[np.float32]:
+def _one_hot(labels: pd.Series[str], classes: tuple[str, ...]) -> NDArray[np.float32]:
     hot = labels.to_numpy(str)[:, None] == np.array(classes)
-    return np.where(hot.any(axis=1, keepdims=True), hot, np.nan).astype(np.float32)
+    return np.asarray(np.where(hot.any(axis=1, keepdims=True), hot, np.nan), np.float32)

@@ -64,7 +64,7 @@ def _weigh(served: Frequencies, foreign: Frequencies, arabizi: Frequencies) -> D
     return Detector(word_hashes(table.index.tolist()), other, arabic)
 
 
-def _evidence(theirs: "pd.Series[float]", ours: "pd.Series[float]") -> np.ndarray:
+def _evidence(theirs: pd.Series[float], ours: pd.Series[float]) -> np.ndarray:
     odds = BORROWED + FOREIGN_SHARE * theirs.to_numpy() / (ours.to_numpy() + UNLISTED)
     return np.asarray(np.rint(10 * np.minimum(np.log(odds), STRONGEST)), np.int16)
 

@@ -41,7 +41,7 @@ def opinions(corpus: pd.DataFrame, language: str, cache: Path) -> list[Opinions]
 
 
 def _teach_and_read(
-    recipe: Recipe, rows: pd.DataFrame, passes: "pd.Series[float]", texts: "pd.Series[str]", folder: Path
+    recipe: Recipe, rows: pd.DataFrame, passes: pd.Series[float], texts: pd.Series[str], folder: Path
 ) -> None:
     from reviewpulse.models.distil.transformer import TransformerTeacher  # A full cache needs no PyTorch.
 
@@ -62,14 +62,14 @@ def linear(rows: pd.DataFrame, folder: Path) -> Opinions:
     return _by_head(_recall(folder).loc[rows.index])
 
 
-def _english_passes(rows: pd.DataFrame, cheap: Opinions) -> "pd.Series[float]":
+def _english_passes(rows: pd.DataFrame, cheap: Opinions) -> pd.Series[float]:
     """Rows with an issue label, and those whose stars the linear teacher finds hard to tell."""
     margin = np.abs(cheap["polarity"][:, 0])
     hard = (rows.app == SENTIMENT_APP) & rows.polarity.notna() & (margin < 2.2)
     return pd.Series(np.maximum(1.4 * (rows.issue != ""), hard * np.where(margin < 1.2, 1.5, 1)), rows.index)
 
 
-def _arabic_passes(corpus: pd.DataFrame) -> "pd.Series[float]":
+def _arabic_passes(corpus: pd.DataFrame) -> pd.Series[float]:
     arabic = corpus.lang == "ar"
     kinds = [corpus.app == WRITTEN, arabic & (corpus.app != COMPANIES), arabic, corpus.app == TRANSLATED_APP]
     return (corpus.issue != "") * pd.Series(np.select(kinds, [2, 3.3, 1.4, 1]), corpus.index)

@@ -61,7 +61,7 @@ class TransformerTeacher:
             self.optimizer.load_state_dict(state["optimizer"])
             self.rounds_done, self.seen = state["rounds"], state["seen"]
 
-    def train_round(self, rows: pd.DataFrame, passes: "pd.Series[float]") -> None:
+    def train_round(self, rows: pd.DataFrame, passes: pd.Series[float]) -> None:
         """Learns from the rows that are furthest behind their wanted number of passes."""
         random = np.random.default_rng(self.rounds_done)
         due = passes * (self.rounds_done + 1) / self.recipe.rounds

@@ -64,4 +64,4 @@ def markdown(table: pd.DataFrame) -> str:
     lines = [list(table.columns), *table.fillna("").to_numpy().tolist()]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     lines.insert(1, ["-" * width for width in widths])
-    return "\n".join(f"| {' | '.join(map(str.ljust, line, widths))} |" for line in lines)
+    return "\n".join(f"| {' | '.join(map(str.ljust, line, widths, strict=True))} |" for line in lines)

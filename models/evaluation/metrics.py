@@ -56,7 +56,7 @@ def score(
     resampled = random.multinomial(len(actual), confusion.ravel() / len(actual), 5 * RESAMPLES)
     averages = _per_class(resampled.reshape(-1, *confusion.shape)) @ shares
     per_class = _per_class(confusion)
-    precision, recall, f1 = map(_estimate, per_class @ shares, averages)
+    precision, recall, f1 = map(_estimate, per_class @ shares, averages, strict=True)
     return Scores(
         rows=len(actual),
         average=average,

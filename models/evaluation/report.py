@@ -25,7 +25,7 @@ class Report:
     notes: Sequence[str]
     table: pd.DataFrame
     results: Mapping[str, Runs]
-    themes: Sequence["Theme"] = ()
+    themes: Sequence[Theme] = ()
 
     def write(self, folder: Path) -> Path:
         path = folder / REPORT

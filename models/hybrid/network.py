@@ -16,7 +16,7 @@ DROPOUT = 0.15
 LOSSES = {"mentions": "binary_crossentropy"}
 
 
-def build(vectors: "WordVectors", outputs: dict[str, int]) -> keras.Model:
+def build(vectors: WordVectors, outputs: dict[str, int]) -> keras.Model:
     ids = keras.Input((None,), dtype="int32")
     x = layers.SpatialDropout1D(DROPOUT)(vectors(ids))
     x = layers.Conv1D(FILTERS, KERNEL, padding="same", name="convolution")(x)

@@ -60,7 +60,7 @@ def adapt_shipped(rows: Rows, test: Rows | None, folder: Path, seed: int) -> Rep
         after = replace(load_trained(str(staging), rows.task), history=history)
         tests, notes = {"your test rows": parts.test}, _notes(parts)
         if set(before.classes) <= set(after.classes):
-            tests["what it knew"] = knew = rows.having(map(Row, *known(rows.task)))
+            tests["what it knew"] = knew = rows.having(map(Row, *known(rows.task), strict=True))
             notes.append(f"What it knew: {len(knew):,} model-written reviews that nothing is trained on.")
         else:
             notes.append("Most of your classes are new, so they replace the shipped ones.")

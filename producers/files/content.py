@@ -96,7 +96,7 @@ class Content:
         try:
             with self.binary() as packed, gzip.open(packed) as unpacked:
                 self._keep(unpacked)
-        except (EOFError, gzip.BadGzipFile, zlib.error):
+        except EOFError, gzip.BadGzipFile, zlib.error:
             raise UserError("the gzip file is damaged or cut short") from None
 
     def _keep(self, stream: IO[bytes] | gzip.GzipFile) -> None:

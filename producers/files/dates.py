@@ -59,7 +59,7 @@ class Dates:
         try:
             moment = self._moment(cell)
             return int((moment if moment.tzinfo else moment.replace(tzinfo=self._zone)).timestamp())
-        except (ValueError, ArithmeticError, re.error):
+        except ValueError, ArithmeticError, re.error:
             return UNREADABLE
 
     def _moment(self, cell: str) -> datetime:
@@ -114,7 +114,7 @@ def _zone(name: str) -> tzinfo:
         if name[0] in "+-":
             return datetime.strptime(name, "%z").tzinfo or UTC
         return ZoneInfo(name)
-    except (KeyError, ValueError, OSError):
+    except KeyError, ValueError, OSError:
         raise UserError(f"--timezone {name} is not known; write it like Asia/Riyadh or +03:00") from None
 
 

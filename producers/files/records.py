@@ -98,7 +98,7 @@ def _lines(content: Content) -> Iterator[tuple[Numbered, float]]:
 def _record(line: str) -> Any:
     try:
         return _decode(line.removeprefix("\ufeff"))
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return line.rstrip()
 
 

@@ -17,7 +17,7 @@ class Fault(NamedTuple):
     digest: str
 
     @classmethod
-    def of(cls, position: int, reason: str, content: object) -> "Fault":
+    def of(cls, position: int, reason: str, content: object) -> Fault:
         return cls(position, reason, xxh3_64_hexdigest(ascii(content).encode()))
 
 

@@ -37,7 +37,7 @@ class AppStoreConnect(Struct, forbid_unknown_fields=True, frozen=True):
         try:
             key = jwt.Key.load(pem, "ES256")
             self._token(key)
-        except (ValueError, TypeError, jwt.PyJWTError):
+        except ValueError, TypeError, jwt.PyJWTError:
             raise UserError("key_file is not an App Store Connect private key (.p8)") from None
         pages = partial(self._pages, Client(_quota_of(self.key_id), _ADVICE, lambda _: self._token(key)))
         return Source(self.name or f"App Store {self.id}", CONNECT, str(self.id), pages, dates_edits=False, twin=FEED)

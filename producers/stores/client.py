@@ -52,7 +52,7 @@ class Client:
             raise SourceError(f"HTTP {status} {responses.get(status, '')}".strip() + advice)
         try:
             return dict(response.json())
-        except (ValueError, TypeError):
+        except ValueError, TypeError:
             raise SourceError("the answer is not a JSON object") from None
 
     def pages(

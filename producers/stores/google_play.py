@@ -35,7 +35,7 @@ class GooglePlay(Struct, forbid_unknown_fields=True, frozen=True):
     def source(self, key: bytes) -> Source:
         try:
             account = Credentials.from_service_account_info(json.loads(key), scopes=[_SCOPE])  # type: ignore[no-untyped-call]
-        except (ValueError, TypeError, AttributeError):
+        except ValueError, TypeError, AttributeError:
             raise UserError("key_file is not a Google service account's JSON key") from None
         pages = partial(self._pages, Client(Quota(_PER_HOUR), _ADVICE, partial(_token, account)))
         return Source(self.name or self.package, "Google Play", self.package, pages, "reviewId", offers_seconds=7 * DAY)

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.inputs import DATA
-from reviewpulse.labels import ISSUES, NEGATIVE, NEUTRAL, NO_ISSUE, POSITIVE, SENTIMENTS
+from reviewpulse.labels import ISSUES, NEGATIVE, NEUTRAL, NO_ISSUE, OTHER_LANGUAGE, POSITIVE, SENTIMENTS
 from reviewpulse.models.distil.corpus import UNSEEN_APP, read_table
 from reviewpulse.models.evaluation.metrics import proportion, score
 from reviewpulse.models.hybrid.adapt import CHECKS
@@ -92,11 +92,15 @@ def class_scores(truth, given, name):
 
 
 def headline(judge, tests):
-    rows = [
-        [name, len(rows), share(judge.answers(task, rows.text) == rows.truth), judge.calibration_error(task, rows)]
-        for name, (task, rows) in tests.items()
-    ]
-    table("Test rows", ["Test", "Rows", "Accuracy", "Calibration error"], rows)
+    lines = []
+    for name, (task, rows) in tests.items():
+        right = judge.answers(task, rows.text) == rows.truth
+        served = judge.labels(rows.text).language != OTHER_LANGUAGE
+        lines.append(
+            [name, len(rows), share(right), (~served).sum(), share(right[served]), judge.calibration_error(task, rows)]
+        )
+    header = ["Test", "Rows", "Accuracy", "In another language", "Accuracy without those", "Calibration error"]
+    table("Test rows", header, lines)
 
 
 def issue_classes(judge, tests):

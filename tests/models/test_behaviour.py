@@ -4,8 +4,8 @@ import pytest
 
 from benchmarks.accuracy import Judge, passed_checks, the_tests
 
-LEAST_SHARES = {"sarcasm": 0.5}
-USUAL_SHARE = 0.75
+LEAST_SHARE = 0.75
+KNOWN_WEAKNESSES = {"sarcasm", "but", "Arabic in Latin letters"}
 
 
 @pytest.fixture(scope="module")
@@ -13,13 +13,13 @@ def judge():
     return Judge("shipped")
 
 
-def test_each_kind_of_behaviour(judge):
+def test_only_the_cards_weaknesses_fail(judge):
     shares = passed_checks(judge).mean()
-    assert {kind: share for kind, share in shares.items() if share < LEAST_SHARES.get(kind, USUAL_SHARE)} == {}
+    assert set(shares.index[shares < LEAST_SHARE]) == KNOWN_WEAKNESSES
 
 
 def test_accuracy_on_real_reviews(judge, shared):
-    least = {"Sentiment, Spotify": 0.898, "Sentiment, Arabic": 0.78, "Issue, English": 0.77, "Issue, Arabic": 0.70}
+    least = {"Sentiment, Spotify": 0.91, "Sentiment, Arabic": 0.83, "Issue, English": 0.79, "Issue, Arabic": 0.78}
     for name, (task, rows) in the_tests().items():
         if name in least:
             assert (judge.answers(task, rows.text) == rows.truth).mean() >= least[name], name

@@ -53,7 +53,7 @@ def test_missing_data_is_named(tmp_path):
 
 def test_remixes_are_unlabelled_repeatable_and_made_of_training_words_alone(data):
     rows = corpus.load_corpus(data)
-    rows["text"] += np.where(rows.validation, ", held-out words", ", last words")
+    rows["text"] += np.where(rows.validation, ", held-out words in ", ", last words in ") + rows.lang
     rows.loc[rows.app == "Music", "app"] = corpus.SENTIMENT_APP
     texts, again = (with_remixes(rows, np.random.default_rng(0)) for _ in range(2))
     made = texts[texts.app == corpus.REMIX]

@@ -7,7 +7,7 @@ from platformdirs import user_cache_path
 
 from reviewpulse.errors import UserError
 
-EPOCHS = 10
+EPOCHS = 5
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -12,32 +12,26 @@ from reviewpulse.models.distil.linear import linear_opinions
 
 log = logging.getLogger(__name__)
 
-# A language's later teacher is slower, and reads fewer texts.
 RECIPES = {
-    "en": [Recipe("intfloat/e5-small-v2", 3, 1.2e-4, rounds=15, reads=150_000)],
-    "ar": [
-        Recipe("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", 1, 1.2e-4, rounds=7, reads=130_000),
-        Recipe("FacebookAI/xlm-roberta-base", 2, 5e-5, rounds=7, reads=50_000),
-    ],
+    "en": Recipe("intfloat/e5-small-v2", 3, 1.2e-4, rounds=15, reads=150_000),
+    "ar": Recipe("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", 1, 1.2e-4, rounds=7, reads=130_000),
 }
 TRANSLATED_APP = "Tawakkalna"  # Arabic reviews of a government app, in English
 SHARD_ROWS = 5000
 
 
 def opinions(corpus: pd.DataFrame, language: str, cache: Path) -> list[Opinions]:
-    """The linear teacher's logits and each transformer's, for the corpus's rows of this language."""
+    """The linear teacher's logits and the transformer's, for the corpus's rows of this language."""
     rows = corpus[corpus.lang == language]
     cheap = linear(rows, cache / language / "linear")
     passes = _arabic_passes(corpus) if language == "ar" else _english_passes(rows, cheap)
     passes = passes[(passes > 0) & ~corpus.validation[passes.index]]
-    texts, heard = rows.text[_reading_order(rows, cheap)], [cheap]
-    for recipe in RECIPES[language]:
-        folder = cache / language / Path(recipe.pretrained).name
-        wanted = texts.head(recipe.reads)
-        if len(unread := wanted[wanted.index.difference(_recall(folder).index, sort=False)]):
-            _teach_and_read(recipe, corpus.loc[passes.index], passes, unread, folder)
-        heard.append(_by_head(_recall(folder).loc[wanted.index].reindex(rows.index)))
-    return heard
+    recipe = RECIPES[language]
+    folder = cache / language / Path(recipe.pretrained).name
+    wanted = rows.text[_reading_order(rows, cheap)].head(recipe.reads)
+    if len(unread := wanted[wanted.index.difference(_recall(folder).index, sort=False)]):
+        _teach_and_read(recipe, corpus.loc[passes.index], passes, unread, folder)
+    return [cheap, _by_head(_recall(folder).loc[wanted.index].reindex(rows.index))]
 
 
 def _teach_and_read(

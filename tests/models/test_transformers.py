@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from reviewpulse.models.distil import teachers
-from reviewpulse.models.distil.corpus import Recipe, text_hashes
+from reviewpulse.models.distil.corpus import HEADS, Recipe, text_hashes
 from reviewpulse.models.training.experiment import run
 from reviewpulse.models.training.recipe import recipe_named
 from reviewpulse.models.training.splits import split
@@ -36,7 +36,9 @@ def test_the_teacher_learns_and_reads_new_texts_from_its_checkpoint(tiny, tmp_pa
     texts = texts.assign(app="Music", lang="en", sentiment=ROWS.labels, also="", validation=texts.index < 100)
     texts = texts.assign(issue=np.where(texts.polarity, "none", "other"))
     texts = texts.set_index(text_hashes(texts.text)).drop_duplicates("text")
-    monkeypatch.setitem(teachers.RECIPES, "en", [Recipe(tiny, 0, 1e-2, rounds=4, reads=len(texts))])
+    monkeypatch.setitem(teachers.RECIPES, "en", Recipe(tiny, 0, 1e-2, rounds=4, reads=len(texts)))
+    no_view = {head: np.zeros((len(texts), width), np.float32) for head, width in HEADS.items()}
+    monkeypatch.setattr(teachers, "linear", lambda rows, folder: no_view)
     _, first = teachers.opinions(texts, "en", tmp_path)
     assert np.mean((first["polarity"][:100, 0] > 0) == texts.polarity[:100]) > 0.9
 

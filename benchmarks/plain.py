@@ -22,6 +22,7 @@ from tests.pipeline import eventually
 
 MOST_REVIEWS = 3000  # the head of the file is enough at this rate
 BATCH = 100
+SILENT = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 
 
 def rows_of(path):
@@ -78,7 +79,7 @@ def rate(path):
         store = exits.enter_context(opened_store(Settings(home=folder)))
         command = [sys.executable, "-m", __spec__.name, broker, str(path)]
         environment = os.environ | {"PLAIN_REDIS": store.url, "APP_DATADIR": folder}
-        exits.callback(subprocess.Popen(command, env=environment, stderr=subprocess.DEVNULL).kill)
+        exits.callback(subprocess.Popen(command, env=environment, **SILENT).kill)
         producer = KafkaProducer(bootstrap_servers=broker, api_version=PROTOCOL, enable_idempotence=False)
         exits.callback(producer.close)
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
+from reviewpulse.cli.training_options import show_progress
 from reviewpulse.errors import UserError
 
 EPOCHS = 5
@@ -28,6 +29,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def main(arguments: Namespace) -> None:
     if arguments.epochs < 1 or arguments.seed < 0:
         raise UserError("--epochs must be at least 1, and --seed at least 0")
+    show_progress()
     from reviewpulse.models.distil.build import distil
 
     print(distil(arguments.data, arguments.out, arguments.cache, arguments.epochs, arguments.seed), end="")

@@ -8,7 +8,7 @@ from platformdirs import user_cache_path
 from reviewpulse.cli.training_options import show_progress
 from reviewpulse.errors import UserError
 
-EPOCHS = 5
+EPOCHS = 7
 
 
 def add_arguments(parser: ArgumentParser) -> None:

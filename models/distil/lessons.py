@@ -110,13 +110,14 @@ def _targets_and_weights(rows: pd.DataFrame, blended: Opinions) -> tuple[Opinion
     informed = ~np.isnan(targets["mentions"][:, 0])
     sure = targets["issue"].max(axis=1) > SURE
     targets["mentions"][~informed] = targets["issue"][~informed]
-    weights = {"sentiment": np.full(len(rows), 1.5), "issue": informed | sure, "mentions": 4 * (informed | sure)}
+    taught = informed | sure
+    weights = {"sentiment": np.full(len(rows), 1.5), "issue": 1.5 * taught, "mentions": 4 * taught}
     return targets, {name: weight.astype(np.float32) for name, weight in weights.items()}
 
 
 def _repeats(rows: pd.DataFrame, targets: Opinions, read: NDArray[np.bool_]) -> NDArray[np.float64]:
     """How often a row comes up in an epoch: less if it is easy or no transformer read it, more if it is labelled."""
     easy = (targets["issue"].max(axis=1) > 0.93) & (targets["sentiment"].max(axis=1) > 0.93)
-    scarce = (rows.app == WRITTEN) | (rows.lang == "ar") & (rows.app != COMPANIES)
+    labelled = np.select([rows.app == WRITTEN, (rows.lang == "ar") & (rows.app != COMPANIES)], [4, 3], 1.5)
     unlabelled = np.where(read, 1, 0.25) * np.where(easy, 0.4, 1) * np.where(rows.app == SENTIMENT_APP, 1.5, 1)
-    return np.asarray(np.where(rows.issue != "", 1.5 + 1.5 * scarce, unlabelled))
+    return np.asarray(np.where(rows.issue != "", labelled, unlabelled))

@@ -17,6 +17,7 @@ from reviewpulse.models.hybrid.adapt import CHECKS
 from reviewpulse.models.labeller import BY_STARS
 from reviewpulse.models.serving import Classifier, load_model
 
+ANSWERS = {"sentiment": "polarity", "issue": "issue"}  # the column of `Judge.labels` that a task's test asks for
 CLAP = {"BUG": "not_working", "FEATURE": "feature_request", "USABILITY": "interface"}
 CLAP |= dict.fromkeys(["PERFORMANCE", "ENERGY"], "performance")
 FABSA = {
@@ -73,7 +74,7 @@ class Judge:
         return labels.assign(polarity=np.where(positive, POSITIVE, NEGATIVE), found=found)
 
     def answers(self, task, texts):
-        return self.labels(texts)["polarity" if task == "sentiment" else "issue"]
+        return self.labels(texts)[ANSWERS[task]]
 
     def calibration_error(self, task, rows):
         chances, classes = self.model.probabilities(rows.text.tolist(), task), ISSUES
@@ -94,8 +95,8 @@ def class_scores(truth, given, name):
 def headline(judge, tests):
     lines = []
     for name, (task, rows) in tests.items():
-        right = judge.answers(task, rows.text) == rows.truth
-        served = judge.labels(rows.text).language != OTHER_LANGUAGE
+        given = judge.labels(rows.text)
+        right, served = given[ANSWERS[task]] == rows.truth, given.language != OTHER_LANGUAGE
         lines.append(
             [name, len(rows), share(right), (~served).sum(), share(right[served]), judge.calibration_error(task, rows)]
         )

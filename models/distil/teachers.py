@@ -39,7 +39,6 @@ def _teach_and_read(
 ) -> None:
     from reviewpulse.models.distil.transformer import TransformerTeacher  # A full cache needs no PyTorch.
 
-    folder.mkdir(parents=True, exist_ok=True)
     teacher = TransformerTeacher(recipe, folder.with_suffix(".pt"))
     while teacher.rounds_done < recipe.rounds:
         teacher.train_round(rows, passes)

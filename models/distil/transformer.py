@@ -126,6 +126,7 @@ class TransformerTeacher:
             group["lr"] = rate * share
 
     def _save(self) -> None:
+        self.checkpoint.parent.mkdir(parents=True, exist_ok=True)
         partial = self.checkpoint.with_suffix(".partial")
         optimizer = self.optimizer.state_dict()
         torch.save(

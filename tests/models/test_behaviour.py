@@ -5,7 +5,7 @@ import pytest
 from benchmarks.accuracy import Judge, passed_checks, the_tests
 
 LEAST_SHARE = 0.75
-KNOWN_WEAKNESSES = {"sarcasm", "topic praise"}
+KNOWN_WEAKNESSES = {"sarcasm": 0.5, "topic praise": 0.66}  # each with its own least share
 
 
 @pytest.fixture(scope="module")
@@ -15,7 +15,8 @@ def judge():
 
 def test_only_the_cards_weaknesses_fail(judge):
     shares = passed_checks(judge).mean()
-    assert set(shares.index[shares < LEAST_SHARE]) == KNOWN_WEAKNESSES
+    assert set(shares.index[shares < LEAST_SHARE]) == set(KNOWN_WEAKNESSES)
+    assert {kind: shares[kind] for kind, least in KNOWN_WEAKNESSES.items() if shares[kind] < least} == {}
 
 
 def test_accuracy_on_real_reviews(judge, shared):
